@@ -1,0 +1,1 @@
+"""Train word2vec models and query them, in process or through the service."""

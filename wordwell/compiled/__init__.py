@@ -1,0 +1,1 @@
+"""What all compiled code shares: the kernel decorator, explicit vectors, aligned memory."""

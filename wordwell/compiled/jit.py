@@ -1,0 +1,50 @@
+"""The decorators for compiled code, with a disk cache that is never stale."""
+
+import functools
+import hashlib
+import inspect
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+import platformdirs
+
+# NaN and infinity keep their meaning, so that divergence can be seen; the rest of fast-math is on.
+_OPTIONS = {"error_model": "numpy", "fastmath": {"nsz", "arcp", "contract", "reassoc", "afn"}}
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile on first use, release the GIL, and cache on disk.
+
+    A function made in a factory may close over plain constants, never over other functions.
+    """
+    # Numba numbers the variants of one name in one index file, which two processes can corrupt.
+    for cell in function.__closure__ or ():
+        function.__qualname__ += f"_{cell.cell_contents}"
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    before = numba.config.CACHE_DIR  # type: ignore[attr-defined]
+    numba.config.CACHE_DIR = str(_cache_folder(Path(inspect.getfile(function)).parent))  # type: ignore[attr-defined]
+    try:
+        compiled.enable_caching()
+    finally:
+        numba.config.CACHE_DIR = before  # type: ignore[attr-defined]
+    return compiled
+
+
+def inline(function: Callable[..., Any]) -> Any:
+    """A helper that LLVM inlines into the kernels that call it."""
+    return numba.njit(forceinline=True, **_OPTIONS)(function)
+
+
+@functools.cache
+def _cache_folder(package: Path) -> Path:
+    """Numba misses edits to a callee in another file, so the folder is named for all kernel sources."""
+    shared = Path(__file__).parent
+    sources = [file.read_bytes() for file in sorted(shared.glob("*.py"))]
+    sources += [
+        text for file in sorted(package.glob("*.py")) if b"wordwell.compiled" in (text := file.read_bytes())
+    ]
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_path("wordwell") / "kernels"
+    return Path(root) / hashlib.sha256(b"".join(sources)).hexdigest()[:16]

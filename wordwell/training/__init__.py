@@ -1,0 +1,1 @@
+"""From token ids to a model folder: sampling, kernels, the trainer and the tuner."""

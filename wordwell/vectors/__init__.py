@@ -1,0 +1,1 @@
+"""Finished models: the folder, search, queries and file formats."""
