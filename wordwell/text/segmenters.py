@@ -1,0 +1,41 @@
+"""Word breaks for scripts that are written without spaces."""
+
+import regex
+
+_KANA = r"\p{Hiragana}\p{Katakana}ー"
+_UNSPACED = rf"\p{{Han}}{_KANA}\p{{Thai}}\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}"
+_RUN = regex.compile(rf"([{_UNSPACED}]{{1,4096}})")  # the bound keeps a segmenter's memory small
+_PIECE = regex.compile(rf"(?<!\S)[^\s{_UNSPACED}]*+[{_UNSPACED}]\S*")
+_KANA_RUN = regex.compile(f"[{_KANA}]+")
+_HAN_ONLY = regex.compile(r"\p{Han}+")
+
+# Japanese prose is about half kana; Chinese has a few where it quotes a name.
+_KANA_SHARE_OF_JAPANESE = 0.1
+
+
+def segment(text: str) -> str:
+    """The text with spaces around each Chinese, Japanese, Thai, Lao, Khmer or Burmese word."""
+    return _PIECE.sub(lambda match: _segment_piece(match[0]), text, concurrent=False)
+
+
+def _segment_piece(piece: str) -> str:
+    kana = sum(map(len, _KANA_RUN.findall(piece, concurrent=False)))
+    japanese = kana > _KANA_SHARE_OF_JAPANESE * len(piece)
+    parts = _RUN.split(piece, concurrent=False)
+    parts[1::2] = [
+        _cut_chinese(run) if not japanese and _HAN_ONLY.fullmatch(run, concurrent=False) else _cut_by_icu(run)
+        for run in parts[1::2]
+    ]
+    return " ".join(parts)
+
+
+def _cut_chinese(run: str) -> str:
+    import rjieba  # loads a large dictionary, which other languages should not pay for
+
+    return " ".join(rjieba.cut(run))
+
+
+def _cut_by_icu(run: str) -> str:
+    from icu4py.breakers import WordBreaker
+
+    return " ".join(WordBreaker(run, "ja"))  # ICU picks its dictionary by script, whatever the locale
