@@ -133,7 +133,7 @@ def _emit_dots(emit: _Emitter, block: Any, groups: Any, queries: Sequence[Any]) 
 def bound_block(
     _: Any, count: Any, codes: Any, scales: Any, block: Any, words: Any, terms: Any, first: Any, bounds: Any
 ) -> Any:
-    """Fill bounds[i, j] for query `first + i` and row j of `block`, for a constant `count` of up to 4 queries.
+    """Fill bounds[i, j] for query `first + i` and row j of `block`, for a constant `count` up to 4.
 
     Bit 16 i + j of the result is set where that bound reaches the query's FLOOR: never, if the scale is NaN.
     """

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from wordwell.text.pipeline import Pipeline
 from wordwell.vectors.bounds import BLOCK_ROWS
 from wordwell.vectors.manifest import MANIFEST_FILE, Manifest, damaged, read_manifest
 from wordwell.vectors.search import Index, codes_shape
+from wordwell.vectors.spelling import Speller
 from wordwell.vectors.vocabulary import Vocabulary, vocabulary_arrays
 
 CHUNK_ROWS = 256 * BLOCK_ROWS  # rows written at a time, so that writing needs no copy of a matrix
@@ -135,6 +137,14 @@ class ModelFolder:
             self.vectors, arrays["search_codes"], arrays["search_scales"], arrays["search_errors"]
         )
         self.arrays: Mapping[str, np.ndarray] = {name: arrays[name] for name in arrays if name not in layout}
+
+    @cached_property
+    def total_count(self) -> int:
+        return 1 if self.counts is None else max(1, int(self.counts.sum()))
+
+    @cached_property
+    def speller(self) -> Speller:
+        return Speller(self.vocabulary)
 
     def row_of(self, word: str) -> int | None:
         """The row of the exact key, or else of the word as the model's pipeline would have written it."""

@@ -59,7 +59,7 @@ def _make_unit(vector: np.ndarray, unit: np.ndarray) -> bool:
 
 @kernel
 def round_rows(vectors: np.ndarray, codes: np.ndarray, scales: np.ndarray, errors: np.ndarray) -> None:
-    """Fill the blocks of `codes` and `scales`, passing over zero rows, and raise the two `errors` as needed."""
+    """Fill the blocks of `codes` and `scales`, passing over zero rows, and raise the two `errors`."""
     unit = np.zeros(codes.shape[1] * GROUP_DIMS)
     for row in range(len(vectors)):
         if not _make_unit(vectors[row], unit):

@@ -81,7 +81,7 @@ def scan_cosines(
     rows: np.ndarray,
     scores: np.ndarray,
 ) -> int:
-    """Fill each query's heap by cosine, in one pass over `blocks`. Returns how many rows it scored exactly."""
+    """Fill each query's heap by cosine, in one pass over `blocks`. Returns how many rows it rescored."""
     bounds = np.empty((TILE, BLOCK_ROWS), np.float32)
     for query in range(len(units)):
         terms[query, FLOOR] = scores[query, 0]

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from wordwell.errors import WordwellError
 from wordwell.vectors.bounds import BLOCK_ROWS, GROUP_DIMS, ROW_BIAS
 from wordwell.vectors.rounding import round_queries, round_rows
 from wordwell.vectors.scan import scan_cosines, scan_cosmuls, scan_scores, sort_heaps
@@ -122,7 +123,7 @@ def warm_up() -> None:
 def _empty_ranking(queries: int, k: int, min_score: float | None) -> Ranking:
     """Heaps full of places that any score of at least `min_score` beats."""
     if k < 1:
-        raise ValueError("k must be at least 1")
+        raise WordwellError("invalid_request", "k must be at least 1.", param="k")
     floor = -np.inf if min_score is None else np.nextafter(np.float32(min_score), np.float32(-np.inf))
     return Ranking(np.full((queries, k), -1, np.int32), np.full((queries, k), floor, np.float32))
 

@@ -22,7 +22,7 @@ def vocabulary_arrays(keys: Iterable[str]) -> dict[str, np.ndarray]:
         first, second = next((a, b) for a, b in pairwise(order) if encoded[a] == encoded[b])
         raise WordwellError(
             "bad_file",
-            f"The key {encoded[first].decode()!r} is in rows {first + 1} and {second + 1}. Remove one of them.",
+            f"The key {encoded[first].decode()!r} is in rows {first + 1} and {second + 1}. Keep only one.",
         )
     hashes = np.fromiter(map(crc32, encoded), np.uint64)
     return {
