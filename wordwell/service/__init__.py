@@ -1,1 +1,1 @@
-"""What the API and the workers share: settings, storage, records and the queue."""
+"""Everything that the API and the workers share: storage, catalog, jobs and the queue. Start at `core`."""

@@ -1,0 +1,78 @@
+"""The service as one object. Its methods block, are safe across threads, and raise `WordwellError`.
+
+service = Service(Settings())
+with service.scratch() as folder:
+    (folder / "upload").write_text("some text …")
+    corpus = service.corpora.add(folder / "upload", ReadOptions())
+job = service.jobs.submit(TrainRequest(corpus=corpus.id, alias="wiki"))
+model_id = service.aliases.resolve("wiki")          # once the job has succeeded
+model = Model(service.models.folder(model_id), model_id)
+"""
+
+import shutil
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from wordwell.errors import WordwellError
+from wordwell.limits import MIB
+from wordwell.service.aliases import Aliases
+from wordwell.service.catalog import working_on
+from wordwell.service.corpora import Corpora
+from wordwell.service.jobs import Jobs
+from wordwell.service.ledger import Ledger
+from wordwell.service.models import Models
+from wordwell.service.queue import Queue
+from wordwell.service.records import Figures, Readiness
+from wordwell.service.settings import Settings
+from wordwell.service.storage import Storage
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.storage = Storage(settings)
+        self.queue = Queue(settings)
+        self.aliases = Aliases(self.storage, settings.data_dir)
+        self.ledger = Ledger(self.storage, self.queue, self.aliases)
+        self.corpora = Corpora(self.storage, settings.limits, self.ledger.check_unused)
+        self.models = Models(self.storage, settings, self.aliases, self.ledger.check_unused)
+        self.jobs = Jobs(self.storage, settings.limits, self.queue, self.ledger, self.corpora, self.aliases)
+
+    def scratch(self) -> AbstractContextManager[Path]:
+        """A folder to receive uploads in, on the store's file system. It goes at the end, or after a crash.
+
+        An OSError inside the block, such as a full disk, comes out as `storage_unavailable`.
+        """
+        return working_on(self.storage)
+
+    def readiness(self) -> Readiness:
+        try:
+            next(self.storage.keys("active"), None)
+            storage = shutil.disk_usage(self.storage.staging).free > MIB
+        except (WordwellError, OSError):
+            storage = False
+        workers = self.queue.workers()
+        return Readiness(
+            ready=storage and bool(workers), storage=storage, queue=workers is not None, workers=workers or 0
+        )
+
+    def figures(self) -> Figures:
+        active = self.ledger.active()
+        running = [live.progress for live in self.queue.live(active) or () if live]
+        counts = self.queue.counts() or {}
+
+        def group(name: str) -> dict[str, float]:
+            return {label: count for (group, label), count in counts.items() if group == name}
+
+        return Figures.model_validate(
+            {
+                "queued": len(active) - len(running),
+                "running": len(running),
+                "workers": self.queue.workers() or 0,
+                "tokens_per_second": sum(now.rate or 0 for now in running if now.stage == "train"),
+                "finished": {tuple(label.split()): count for label, count in group("finished").items()},
+                "failures": group("failures"),
+                "interruptions": sum(group("interruptions").values()),
+                "stage_seconds": group("stage_seconds"),
+            }
+        )

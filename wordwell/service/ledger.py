@@ -1,0 +1,161 @@
+"""A job's life in storage. It may run many times, but has one outcome.
+
+    active/ID.json          the request; present from submission until all is tidied away
+    catalog/jobs/…/ID.json  what readers see: the request, and at the very end the final job
+    jobs/ID/                working files: upload, checkpoint, attempts.json
+    outcomes/ID.json        written once, by whoever is first; this decides the job
+
+Every step after the outcome can be repeated, so anyone can finish what a dead process began.
+"""
+
+from datetime import datetime
+
+import structlog
+from pydantic import BaseModel
+
+from wordwell.errors import WordwellError
+from wordwell.service.aliases import DEFAULT, DEMO, Aliases
+from wordwell.service.catalog import files_of, name_in, record_key
+from wordwell.service.ids import kind_of
+from wordwell.service.queue import Queue
+from wordwell.service.records import Alias, ErrorInfo, Job, JobStatus, ModelInfo, now
+from wordwell.service.storage import Storage
+
+log = structlog.get_logger()
+
+
+class Attempts(BaseModel):
+    started_at: datetime
+    count: int = 0
+    running: bool = False
+    fruitless: int = 0  # attempts since the last checkpoint, this one included, that were not handed back
+    error: ErrorInfo | None = None  # what ended the last one, if anyone saw
+
+
+class Outcome(BaseModel):
+    job: Job
+    model: ModelInfo | None
+
+
+def upload_key(job: str) -> str:
+    return f"{files_of(job)}/upload"
+
+
+def checkpoint_key(job: str) -> str:
+    return f"{files_of(job)}/checkpoint"
+
+
+class Ledger:
+    def __init__(self, storage: Storage, queue: Queue, aliases: Aliases) -> None:
+        self._storage, self._queue, self._aliases = storage, queue, aliases
+
+    def open(self, job: Job) -> None:
+        self._storage.write(_active(job.id), job)
+        self.enter(job)
+
+    def enter(self, job: Job) -> None:
+        """Show an active job to readers and to workers. Safe to repeat."""
+        self._storage.write(record_key(job.id), job, once=True)
+        self._queue.put(job.id)
+
+    def active(self) -> list[str]:
+        """The jobs that are queued or running, oldest first."""
+        return [id for id in map(name_in, self._storage.keys("active")) if kind_of(id) == "job"][::-1]
+
+    def request(self, id: str) -> Job | None:
+        """The job as submitted, while it is active."""
+        return self._storage.read(_active(id), Job)
+
+    def outcome(self, id: str) -> Outcome | None:
+        return self._storage.read(_outcome(id), Outcome)
+
+    def check_unused(self, id: str) -> None:
+        """Raise if an unfinished job needs this corpus or model."""
+        for job in self._storage.each(self.request, self.active()):
+            if job and id in (*job.corpus, job.parent, job.align_to) and not self.outcome(job.id):
+                raise WordwellError(
+                    f"{kind_of(id)}_in_use",
+                    f"The job {job.id} needs {id}. Wait for the job to end, or cancel it.",
+                    job=job.id,
+                )
+
+    def attempts(self, id: str) -> Attempts | None:
+        return self._storage.read(f"{files_of(id)}/attempts.json", Attempts)
+
+    def note(self, id: str, attempts: Attempts) -> None:
+        self._storage.write(f"{files_of(id)}/attempts.json", attempts)
+
+    def interrupted(self, id: str, error: WordwellError | None) -> None:
+        """Queue a job again after its attempt broke off. With no `error` it was handed back, blameless."""
+        if not self.resume_finishing(id) and (attempts := self.attempts(id)) and attempts.running:
+            attempts.running = False
+            attempts.fruitless -= error is None
+            attempts.error = error_info(error)
+            self.note(id, attempts)
+            self._queue.count_interruption(id)
+            self._queue.put(id, first=True)
+            self._queue.announce(id)
+            log.warning("job queued again", job=id, reason=error.message if error else "handed back")
+
+    def decide(
+        self, job: Job, status: JobStatus, error: WordwellError | None = None, model: ModelInfo | None = None
+    ) -> Job:
+        """Propose an outcome, carry out whichever came first, and return the final job."""
+        ending = {
+            "status": status,
+            "progress": job.progress.model_copy(update={"stage": status, "rate": None, "seconds_left": None}),
+            "error": error_info(error),
+            "model": model and model.id,
+            "finished_at": now(),
+        }
+        outcome = Outcome(job=job.model_copy(update=ending), model=model)
+        if self._storage.write(_outcome(job.id), outcome, once=True):
+            self._queue.count_finished(outcome.job)
+            log.info(f"job {status}", job=job.id, model=outcome.job.model, code=error and error.code)
+        else:
+            outcome = self.outcome(job.id) or outcome
+        self._finish(outcome)
+        return outcome.job
+
+    def resume_finishing(self, id: str) -> bool:
+        """Carry out the job's outcome, if it has one."""
+        if outcome := self.outcome(id):
+            self._finish(outcome)
+        return outcome is not None
+
+    def remove_leftovers(self, ids: list[str]) -> None:
+        """Delete those files of `ids` that broken-off work wrote and that nothing refers to."""
+        outcomes = [self.outcome(id) for id in ids if kind_of(id) == "job"]
+        winners = [outcome.job.model for outcome in outcomes if outcome]
+        for id in filter(kind_of, ids):
+            if id not in winners and not self._storage.exists(
+                _active(id) if kind_of(id) == "job" else record_key(id)
+            ):
+                self._storage.delete_folder(files_of(id))
+
+    def _finish(self, outcome: Outcome) -> None:
+        job, model = outcome.job, outcome.model
+        shown = self._storage.read(record_key(job.id), Job)
+        if not (shown and shown.is_final):
+            if model:
+                self._storage.write(record_key(model.id), model)
+                if job.alias:
+                    self._aliases.point(Alias(name=job.alias, model=model.id))
+                if job.alias != DEMO:
+                    self._aliases.point(Alias(name=DEFAULT, model=model.id), only_if_free=True)
+            self._storage.write(record_key(job.id), job)
+        self._storage.delete_folder(files_of(job.id))
+        self._storage.delete(_active(job.id))
+        self._queue.announce(job.id)
+
+
+def error_info(error: WordwellError | None) -> ErrorInfo | None:
+    return ErrorInfo.model_validate(error.to_json()) if error else None
+
+
+def _active(job: str) -> str:
+    return f"active/{job}.json"
+
+
+def _outcome(job: str) -> str:
+    return f"outcomes/{job}.json"

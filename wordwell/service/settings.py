@@ -1,0 +1,88 @@
+"""The settings of one deployment. Each is also the environment variable `WORDWELL_<NAME>`."""
+
+import hashlib
+import ipaddress
+import os
+import tempfile
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from wordwell.errors import WordwellError
+from wordwell.limits import Limits
+from wordwell.options import invalid_request
+
+LONGEST_SOCKET_PATH = 103  # bytes, on macOS; Linux allows 107
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="WORDWELL_", env_ignore_empty=True, frozen=True)
+
+    data_dir: Path = Field(Path("wordwell-data"), description="This host's folder")
+    storage_url: str | None = Field(None, pattern=r"^(s3://[^/]|file:///)", description="The store")
+    redis_url: str | None = Field(None, pattern=r"^(rediss?|unix)://", repr=False, description="The queue")
+    api_key: SecretStr | None = Field(None, description="The bearer key that may do everything")
+    read_key: SecretStr | None = Field(None, description="A bearer key that may only query")
+    host: str = Field("127.0.0.1", description="The address to listen on")
+    port: int = Field(8000, ge=0, le=65535, description="The port to listen on; 0 takes a free one")
+    checkpoint_seconds: float = Field(120, gt=0, description="Time between a job's checkpoints")
+    lease_seconds: float = Field(15, ge=2, description="Silence after which a worker counts as dead")
+    job_attempts: int = Field(3, ge=1, description="Deaths without progress after which a job fails")
+    job_niceness: int = Field(10, ge=0, le=19, description="How far workers give way to queries")
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    limits: Limits = Field(default_factory=Limits)
+
+    @field_validator("data_dir")
+    @classmethod
+    def _absolute(cls, folder: Path) -> Path:
+        return folder.expanduser().resolve()
+
+    @model_validator(mode="after")
+    def _read_key_restricts(self) -> Self:
+        if self.read_key and self.api_key in (None, self.read_key):
+            raise ValueError("set WORDWELL_API_KEY too, and to another value than WORDWELL_READ_KEY")
+        return self
+
+    @property
+    def run_dir(self) -> Path:
+        """What only a running `wordwell serve` needs."""
+        return self.data_dir / "run"
+
+    @property
+    def queue_socket(self) -> Path:
+        """Where the embedded queue server of this data folder listens."""
+        socket = self.run_dir / "queue" / "socket"
+        if len(os.fsencode(socket)) <= LONGEST_SOCKET_PATH:
+            return socket
+        digest = hashlib.sha256(os.fsencode(socket)).hexdigest()[:16]
+        return Path(tempfile.gettempdir()) / f"wordwell-{digest}" / "socket"
+
+    def check_exposure(self) -> None:
+        """Refuse to offer the service to other machines without a key."""
+        if not self.api_key and not _is_loopback(self.host):
+            raise WordwellError(
+                "forbidden",
+                f"On {self.host!r} other machines could read and delete everything. "
+                "Set WORDWELL_API_KEY to a long random string, or listen on 127.0.0.1.",
+            )
+
+
+def load_settings(**overrides: Any) -> Settings:
+    """Settings from the environment, under those `overrides` that are not None."""
+    try:
+        return Settings(**{name: value for name, value in overrides.items() if value is not None})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        prefix = "WORDWELL_MAX_" if error.title == "Limits" else "WORDWELL_"
+        raise invalid_request(
+            {**problem, "loc": [f"{prefix}{name}".upper() for name in problem["loc"]]}
+        ) from None
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -1,0 +1,59 @@
+"""Bringing Redis and the staging folder back in line with storage, after any crash. Every API runs this."""
+
+import threading
+import time
+
+import structlog
+
+from wordwell.errors import WordwellError
+from wordwell.service.core import Service
+from wordwell.service.scratch import sweep
+from wordwell.service.storage import storage_errors
+
+ROUND_SECONDS = 1.5  # longer than a worker takes to renew a lease that Redis has lost
+log = structlog.get_logger()
+
+
+def start_upkeep(service: Service) -> None:
+    threading.Thread(target=_keep_up, args=(service,), name="upkeep", daemon=True).start()
+
+
+def sweep_staging(service: Service) -> None:
+    with storage_errors():
+        sweep(service.storage.staging, service.ledger.remove_leftovers)
+
+
+def recover_jobs(service: Service, suspects: set[str]) -> set[str]:
+    """Queue the jobs that no one attends to now, nor did at the last round. Returns the new suspects."""
+    unattended = service.queue.unattended(service.ledger.active()) or []
+    for id in filter(suspects.__contains__, unattended):
+        try:
+            _recover(service, id)
+        except WordwellError as error:
+            log.warning("job not recovered", job=id, reason=error.message)
+    return set(unattended) - suspects
+
+
+def _recover(service: Service, id: str) -> None:
+    attempts = service.ledger.attempts(id)
+    if attempts and attempts.running:
+        silence = WordwellError(
+            "worker_died", "Its worker stopped answering: it was killed, or its host went down."
+        )
+        service.ledger.interrupted(id, silence)
+    elif not service.ledger.resume_finishing(id) and (job := service.ledger.request(id)):
+        service.ledger.enter(job)
+        log.info("job queued again", job=id, reason="Redis did not have it")
+
+
+def _keep_up(service: Service) -> None:
+    suspects: set[str] = set()
+    while True:
+        try:
+            sweep_staging(service)
+            suspects = recover_jobs(service, suspects)
+        except WordwellError as error:
+            log.warning("upkeep failed", reason=error.message)
+        except Exception:
+            log.exception("upkeep failed")
+        time.sleep(ROUND_SECONDS)
