@@ -1,10 +1,13 @@
 """Fixtures and settings for the whole suite."""
 
 import os
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from tests.system.processes import Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -16,3 +19,25 @@ def real_data():
     if not os.environ.get("WORDWELL_TEST_DATA"):
         pytest.skip("WORDWELL_TEST_DATA does not name a folder of real data")
     return Path(os.environ["WORDWELL_TEST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """A real `wordwell serve` that many tests share: `.url`, `.client`, `.train(text, **options)`."""
+    with Server(tmp_path_factory.mktemp("server")) as running:
+        yield running.await_ok()
+
+
+@pytest.fixture
+def start_server(tmp_path_factory):
+    """Start a server for this test alone: `start_server("--workers", "0", api_key="secret", max_batch=2)`.
+
+    It answers on return, though its worker may still be loading.
+    """
+    with ExitStack() as stack:
+
+        def start(*arguments, **settings):
+            running = Server(tmp_path_factory.mktemp("server"), *arguments, **settings)
+            return stack.enter_context(running).await_ok("/health")
+
+        yield start

@@ -5,7 +5,7 @@ import ipaddress
 import os
 import tempfile
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -69,10 +69,10 @@ class Settings(BaseSettings):
             )
 
 
-def load_settings(**overrides: Any) -> Settings:
-    """Settings from the environment, under those `overrides` that are not None."""
+def load_settings() -> Settings:
+    """Settings from the environment; a bad one is named as its variable."""
     try:
-        return Settings(**{name: value for name, value in overrides.items() if value is not None})
+        return Settings()
     except ValidationError as error:
         problem = error.errors()[0]
         prefix = "WORDWELL_MAX_" if error.title == "Limits" else "WORDWELL_"

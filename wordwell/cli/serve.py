@@ -1,0 +1,85 @@
+"""The commands that run the service: `serve`, `api` and `worker`."""
+
+import importlib
+import os
+import socket
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from wordwell.service.settings import Settings
+
+Host = Annotated[
+    str | None, typer.Option(help="Off loopback, WORDWELL_API_KEY must be set.", show_default="127.0.0.1")
+]
+Port = Annotated[int | None, typer.Option(help="0 takes a free one.", show_default="8000")]
+DataDir = Annotated[
+    Path | None, typer.Option(help="Where corpora and models are kept.", show_default="wordwell-data")
+]
+
+
+def serve(
+    host: Host = None,
+    port: Port = None,
+    data_dir: DataDir = None,
+    api_processes: Annotated[int, typer.Option(min=1, help="Processes that answer requests.")] = 1,
+    workers: Annotated[int, typer.Option(min=0, help="Jobs that may run at once.")] = 1,
+    demo: Annotated[bool, typer.Option("--demo", help="Train a first model if the store is empty.")] = False,
+) -> None:
+    """Run the queue, the workers and the API under one supervisor."""
+    from wordwell.service.supervisor import supervise
+
+    supervise(_start(host=host, port=port, data_dir=data_dir), api_processes, workers, demo)
+
+
+def api(
+    host: Host = None,
+    port: Port = None,
+    data_dir: DataDir = None,
+    descriptor: Annotated[int | None, typer.Option("--socket", hidden=True)] = None,
+) -> None:
+    """Run one API process, on the queue at WORDWELL_REDIS_URL."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # requests already run side by side
+    import structlog
+    import uvicorn
+
+    from wordwell.service.core import Service
+    from wordwell.service.listening import listen, url_of
+    from wordwell.service.upkeep import start_upkeep
+
+    settings = _start(host=host, port=port, data_dir=data_dir)
+    listener = listen(settings) if descriptor is None else socket.socket(fileno=descriptor)
+    start_upkeep(Service(settings))
+    structlog.get_logger().info("api listening", url=url_of(listener), pid=os.getpid())
+    config = uvicorn.Config(
+        "wordwell.app.factory:create_app",
+        factory=True,
+        log_config=None,
+        access_log=False,  # the app logs each request with its id
+        proxy_headers=False,
+        server_header=False,
+        timeout_keep_alive=75,  # longer than clients and load balancers keep theirs, so they close first
+        timeout_graceful_shutdown=3,  # waits and event streams would hold on for ever
+    )
+    uvicorn.Server(config).run([listener])
+
+
+def worker(data_dir: DataDir = None) -> None:
+    """Run one worker, on the queue at WORDWELL_REDIS_URL."""
+    settings = _start(data_dir=data_dir)
+    importlib.import_module("wordwell.worker.main").work(settings)
+
+
+def _start(**options: object) -> "Settings":
+    """Options go into the environment, where the app, the jobs and every child read their settings."""
+    from wordwell.service.logs import configure_logs
+    from wordwell.service.settings import load_settings
+
+    os.environ.update(
+        {f"WORDWELL_{name.upper()}": str(value) for name, value in options.items() if value is not None}
+    )
+    settings = load_settings()
+    configure_logs(settings.log_level)
+    return settings

@@ -1,0 +1,73 @@
+"""`serve --demo`: a first model, trained as any job is, on the prose in Python's standard library."""
+
+import asyncio
+import os
+import re
+import sys
+import sysconfig
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from wordwell.options import ReadOptions
+from wordwell.service.aliases import DEMO
+from wordwell.service.core import Service
+from wordwell.service.logs import configure_logs
+from wordwell.service.records import Job, TrainRequest
+from wordwell.service.settings import Settings
+from wordwell.service.watching import watch
+
+_PROSE = re.compile(r'"""(.*?)"""|((?:^[ \t]*#[^\n]*\n)+)', re.DOTALL | re.MULTILINE)
+_NOT_LIBRARY = {"site-packages", "dist-packages", "test", "tests", "idle_test", "encodings"}
+
+
+def library_paragraphs() -> Iterator[str]:
+    """The paragraphs of the docstrings and comments, without examples and tables."""
+    for folder, subfolders, names in os.walk(sysconfig.get_path("stdlib")):
+        subfolders[:] = sorted(set(subfolders) - _NOT_LIBRARY)
+        for name in sorted(name for name in names if name.endswith(".py")):
+            for docstring, comment in _PROSE.findall(Path(folder, name).read_text("utf-8", "replace")):
+                for paragraph in re.split(r"\n\s*\n", docstring or comment.replace("#", "")):
+                    words = paragraph.split()
+                    if ">>>" not in words and sum(map(str.isalpha, words)) > max(2, len(words) / 2):
+                        yield " ".join(words)
+
+
+def submit_demo(service: Service) -> Job:
+    with service.scratch() as folder:
+        (folder / "corpus").write_text("\n".join(library_paragraphs()), "utf-8")
+        options = ReadOptions(name="Python's standard library", format="text", encoding="utf-8")
+        corpus = service.corpora.add(folder / "corpus", options)
+    return service.jobs.submit(TrainRequest(corpus=corpus.id, alias=DEMO))
+
+
+async def run_demo(service: Service, url: str) -> None:
+    """Only an empty store gets the demo; one that a restart broke off is followed to its end."""
+    jobs = service.jobs.page(limit=1).results or [submit_demo(service)]
+    if jobs[0].alias != DEMO:
+        return
+    stage, shown_at = "", 0.0
+    async for job in watch(service, jobs[0].id):
+        if not job.is_final and (job.progress.stage != stage or time.monotonic() - shown_at > 2):
+            stage, shown_at = job.progress.stage, time.monotonic()
+            print(f"Demo model: {_describe(job)}", flush=True)
+    if job.model and service.models.has(job.model):
+        key = ' -H "Authorization: Bearer $WORDWELL_API_KEY"' if service.settings.api_key else ""
+        print(
+            f"The demo model is ready. Open {url} or try:\n\n    curl{key} '{url}/similar?word=socket&k=5'\n"
+        )
+    elif job.error:
+        print(f"The demo model failed. {job.error.message}")
+
+
+def _describe(job: Job) -> str:
+    if job.status == "queued":
+        return "waiting for the worker, which compiles its kernels at the first start"
+    progress = job.progress
+    return f"{progress.stage} {progress.done / progress.total:.0%}" if progress.total else progress.stage
+
+
+if __name__ == "__main__":
+    settings = Settings()
+    configure_logs(settings.log_level)
+    asyncio.run(run_demo(Service(settings), sys.argv[1]))

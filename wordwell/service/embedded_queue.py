@@ -1,0 +1,60 @@
+"""The queue server that `wordwell serve` runs when it is given none: a real Valkey or Redis, on a socket."""
+
+import asyncio
+import os
+import shutil
+from pathlib import Path
+
+import platformdirs
+import structlog
+from filelock import FileLock
+
+from wordwell.errors import WordwellError
+
+log = structlog.get_logger()
+
+
+def queue_command(socket: Path) -> list[str]:
+    """No TCP port, and nothing saved: upkeep fills an empty queue again from storage."""
+    socket.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if socket.parent.lstat().st_uid != os.getuid():
+        raise WordwellError(
+            "forbidden", f"{socket.parent} belongs to another user. Remove it, then start again."
+        )
+    options = {
+        "port": "0",
+        "unixsocket": str(socket),
+        "unixsocketperm": "600",
+        "dir": str(socket.parent),
+        "save": "",
+        "loglevel": "warning",
+    }
+    return [_find_server(), *(word for name, value in options.items() for word in (f"--{name}", value))]
+
+
+def _find_server() -> str:
+    if program := shutil.which("valkey-server") or shutil.which("redis-server"):
+        return program
+    prefix = platformdirs.user_cache_path("wordwell", ensure_exists=True) / "valkey"
+    with FileLock(prefix.with_suffix(".lock")):
+        if not (prefix / "complete").exists():
+            log.info("installing valkey-server from conda-forge, once", folder=str(prefix))
+            try:
+                asyncio.run(_install(prefix))
+            except Exception as error:
+                raise WordwellError(
+                    "unavailable",
+                    f"No queue server is on PATH, and fetching one failed ({str(error).strip()}). "
+                    "Install the package redis-server (apt) or valkey (brew), or set WORDWELL_REDIS_URL.",
+                ) from error
+            (prefix / "complete").touch()
+    return str(prefix / "bin" / "valkey-server")
+
+
+async def _install(prefix: Path) -> None:
+    import rattler  # large, and needed once
+
+    packages = await rattler.solve(
+        ["conda-forge"], ["valkey-server"], virtual_packages=rattler.VirtualPackage.detect()
+    )
+    await rattler.install(packages, prefix, show_progress=False)

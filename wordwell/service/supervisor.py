@@ -1,0 +1,129 @@
+"""`wordwell serve`: the queue, the workers and the API as children that are restarted when they die."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+
+import structlog
+from filelock import FileLock, Timeout
+
+from wordwell.errors import WordwellError
+from wordwell.service.embedded_queue import queue_command
+from wordwell.service.listening import listen, url_of
+from wordwell.service.processes import describe_exit, die_with
+from wordwell.service.settings import Settings
+
+# -P keeps the current folder off the import path, where a user's own `app` or `queue.py` might lie.
+PYTHON = [sys.executable, "-P", "-m"]
+STOP_SECONDS = 8  # for children to end by themselves; Docker allows 10
+STEADY_SECONDS = 10  # a child that dies younger is restarted after ever longer pauses
+LONGEST_PAUSE = 5
+log = structlog.get_logger()
+
+
+@dataclass
+class Child:
+    role: str
+    command: list[str]
+    descriptors: tuple[int, ...] = ()
+    restart: bool = True
+    process: subprocess.Popen[bytes] | None = None
+    start_at: float = 0
+    pause: float = 0
+
+    def keep_running(self, environment: dict[str, str]) -> None:
+        now = time.monotonic()
+        if self.process and self.process.poll() is not None and self.restart:
+            log.warning(f"{self.role} {describe_exit(self.process.returncode)}; restarting it")
+            young = now - self.start_at < STEADY_SECONDS
+            self.pause = min(2 * self.pause + 0.1, LONGEST_PAUSE) if young else 0
+            self.process, self.start_at = None, now + self.pause
+        if self.process is None and now >= self.start_at:
+            self.start_at = now
+            self.process = subprocess.Popen(
+                self.command,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL if self.role == "queue" else None,
+                pass_fds=self.descriptors,
+                process_group=0,  # Ctrl-C reaches only the supervisor, which stops the children in order
+                preexec_fn=partial(die_with, os.getpid()),
+            )
+
+
+def supervise(settings: Settings, api_processes: int, workers: int, demo: bool) -> None:
+    """Run until SIGTERM, SIGINT or SIGHUP. The socket is held here, so a restart refuses no connection."""
+    with listen(settings) as listener, _run_folder(settings):
+        environment = {**os.environ, "PROMETHEUS_MULTIPROC_DIR": str(settings.run_dir / "metrics")}
+        queue = [] if settings.redis_url else [Child("queue", queue_command(settings.queue_socket))]
+        api = [*PYTHON, "wordwell.cli.main", "api", "--socket", str(listener.fileno())]
+        users = [Child("api", api, (listener.fileno(),)) for _ in range(api_processes)]
+        users += [Child("worker", [*PYTHON, "wordwell.cli.main", "worker"]) for _ in range(workers)]
+        if demo:
+            users.append(Child("demo", [*PYTHON, "wordwell.service.demo", url_of(listener)], restart=False))
+
+        signals: list[int] = []
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as nohup leaves it
+                signal.signal(number, lambda number, _: signals.append(number))
+        log.info(
+            "serving", url=url_of(listener), docs=f"{url_of(listener)}/docs", data_dir=str(settings.data_dir)
+        )
+        try:
+            while not signals:
+                for child in (*queue, *users):
+                    child.keep_running(environment)
+                time.sleep(0.1)
+        finally:
+            _stop(users)  # workers need the queue to hand their jobs back
+            _stop(queue)
+
+
+@contextmanager
+def _run_folder(settings: Settings) -> Iterator[None]:
+    """Be the only `serve` of the data folder, with an empty run folder that goes at the end."""
+
+    def clear() -> None:
+        for folder in (settings.run_dir, settings.queue_socket.parent):
+            shutil.rmtree(folder, ignore_errors=True)
+
+    lock = FileLock(settings.data_dir / "serve.lock", blocking=False)
+    try:
+        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock.acquire()
+        clear()
+        (settings.run_dir / "metrics").mkdir(parents=True)
+    except Timeout:
+        raise WordwellError(
+            "busy",
+            f"Another `wordwell serve` is using {settings.data_dir}. Stop it, or give another --data-dir.",
+        ) from None
+    except OSError as error:
+        raise WordwellError(
+            "storage_unavailable",
+            f"Cannot write to {settings.data_dir}: {error.strerror}. Give another --data-dir.",
+        ) from None
+    try:
+        yield
+    finally:
+        clear()
+        lock.release()
+
+
+def _stop(children: list[Child]) -> None:
+    processes = [child.process for child in children if child.process]
+    for process in processes:
+        process.terminate()
+    deadline = time.monotonic() + STOP_SECONDS
+    for process in processes:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(deadline - time.monotonic())
+        process.kill()
+        process.wait()

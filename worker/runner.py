@@ -1,0 +1,163 @@
+"""One attempt at a job of any kind, in the work horse: progress, checkpoints, publishing and the outcome."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import structlog
+from wordwell.training.build import Workspace
+from wordwell.training.checkpoints import Checkpoints
+
+from wordwell.errors import WordwellError
+from wordwell.progress import Monitor, Progress
+from wordwell.service.catalog import files_of, working_on
+from wordwell.service.core import Service
+from wordwell.service.ids import new_id
+from wordwell.service.ledger import Attempts, checkpoint_key
+from wordwell.service.queue import Live
+from wordwell.service.records import Job, ModelInfo, now
+from wordwell.service.settings import Settings
+from wordwell.service.storage import storage_errors
+from wordwell.vectors.manifest import read_manifest
+
+from .tasks import TASKS
+
+REPORT_SECONDS = 0.25
+log = structlog.get_logger()
+
+
+def run_job(id: str) -> None:
+    """What RQ calls. The job may have been canceled, or finished by another worker, since it was queued."""
+    structlog.contextvars.bind_contextvars(job=id)
+    service = Service(Settings())
+    try:
+        if not service.ledger.resume_finishing(id) and (job := service.ledger.request(id)):
+            Attempt(service, job).run()
+    except WordwellError as error:  # storage failed, which is no verdict on the job
+        log.warning("attempt broken off", reason=error.message)
+        with suppress(WordwellError):
+            service.ledger.interrupted(id, error)
+
+
+class Attempt:
+    def __init__(self, service: Service, job: Job) -> None:
+        self._service, self._job = service, job
+        self._attempts = service.ledger.attempts(job.id) or Attempts(started_at=now())
+        self._monitor = Monitor(self._hear)
+
+    def run(self) -> None:
+        # Each attempt has a model id of its own, so two that overlap never mix their files.
+        ledger, model_id = self._service.ledger, new_id("model")
+        with working_on(self._service.storage, self._job.id, model_id) as scratch:
+            model = error = None
+            if self._attempts.fruitless >= self._service.settings.job_attempts:
+                error = self._given_up()
+            else:
+                self._begin()
+                try:
+                    with self._reporting(), storage_errors():
+                        model = self._make_model(model_id, scratch)
+                except Exception as failure:
+                    error = _as_verdict(failure)
+            ledger.decide(self._as_it_stands(), "succeeded" if model else "failed", error, model)
+            ledger.remove_leftovers([self._job.id, model_id])
+
+    def _begin(self) -> None:
+        attempts = self._attempts
+        attempts.count += 1
+        attempts.fruitless += 1
+        attempts.running, attempts.error = True, None
+        self._service.ledger.note(self._job.id, attempts)
+        log.info("job started", kind=self._job.kind, attempt=attempts.count, pid=os.getpid())
+
+    def _make_model(self, id: str, scratch: Path) -> ModelInfo:
+        job, settings, storage = self._job, self._service.settings, self._service.storage
+        checkpoints = Checkpoints(
+            lambda: storage.fetch(checkpoint_key(job.id), scratch / "fetched-checkpoint"),
+            self._keep_checkpoint,
+            settings.checkpoint_seconds,
+        )
+        folder, workspace = (
+            scratch / "model",
+            Workspace(scratch / "work", self._monitor, settings.limits, checkpoints),
+        )
+        workspace.scratch.mkdir()
+        TASKS[job.kind](self._service, job, folder, workspace)
+        with self._monitor.stage("publish"):
+            manifest = read_manifest(folder)
+            storage.move_in(folder, files_of(id))
+        return ModelInfo(
+            id=id,
+            created_at=now(),
+            job=job.id,
+            bytes=sum(manifest.files.values()),
+            **job.model_dump(include={"corpus", "parent", "align_to"}),
+            **manifest.model_dump(include={"words", "dim", "options", "loss", "held_out_loss", "report"}),
+        )
+
+    def _keep_checkpoint(self, file: Path) -> None:
+        """Training goes on without a checkpoint that cannot be stored."""
+        try:
+            self._service.storage.move_in(file, checkpoint_key(self._job.id))
+            if self._attempts.fruitless > 1:
+                self._attempts.fruitless = 1
+                self._service.ledger.note(self._job.id, self._attempts)
+        except WordwellError as error:
+            log.warning("checkpoint not kept", reason=error.message)
+
+    def _hear(self, progress: Progress) -> None:
+        self._job.progress = progress
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        """Publish progress from a thread, which also ends the process, at any stage, on a cancel."""
+        done = threading.Event()
+
+        def report() -> None:
+            while True:
+                live = Live(progress=self._job.progress, timings=dict(self._monitor.timings))
+                self._service.queue.report(self._job.id, live)
+                if done.wait(REPORT_SECONDS):
+                    return
+                with suppress(WordwellError):
+                    if self._service.ledger.outcome(self._job.id) and not done.is_set():
+                        os._exit(os.EX_TEMPFAIL)  # any failing status makes the worker tidy up
+
+        threading.Thread(target=report, name="reporter", daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
+
+    def _as_it_stands(self) -> Job:
+        attempts, timings = self._attempts, self._monitor.timings
+        return self._job.model_copy(
+            update={"attempts": attempts.count, "started_at": attempts.started_at, "timings": timings}
+        )
+
+    def _given_up(self) -> WordwellError:
+        last = self._attempts.error
+        return WordwellError(
+            last.code if last else "worker_died",
+            f"The job broke off {self._attempts.fruitless} times without making progress. "
+            + (last.message if last else "Its worker stopped answering."),
+        )
+
+
+def _as_verdict(failure: Exception) -> WordwellError:
+    """The error that the job fails with. A failure of storage is raised again, so that the job is retried."""
+    if isinstance(failure, WordwellError):
+        if failure.code == "storage_unavailable":
+            raise failure
+        return failure
+    if isinstance(failure, MemoryError):
+        return WordwellError(
+            "not_enough_memory", "The worker ran out of memory. Raise min_count or lower dim."
+        )
+    log.exception("job crashed")
+    return WordwellError(
+        "internal_error",
+        f"A fault in wordwell ended the job ({failure!r}). The worker's log has the details.",
+    )

@@ -1,0 +1,60 @@
+"""What each kind of job does: from its stored inputs to a model in `folder`."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from wordwell.training.build import Workspace, build_model
+from wordwell.vectors.formats.importing import import_vectors
+
+from wordwell.errors import WordwellError
+from wordwell.options import TrainOptions, TuneOptions
+from wordwell.service.core import Service
+from wordwell.service.ledger import upload_key
+from wordwell.service.records import Job, JobKind
+from wordwell.text.source import Source
+from wordwell.vectors.model import Model
+
+
+def train(service: Service, job: Job, folder: Path, workspace: Workspace) -> None:
+    sources, parent, align_to = _inputs(service, job, workspace)
+    build_model(sources, TrainOptions(**job.options), folder, workspace, parent, align_to)
+
+
+def tune(service: Service, job: Job, folder: Path, workspace: Workspace) -> None:
+    from wordwell.training.tuning import tune_model
+
+    sources, parent, align_to = _inputs(service, job, workspace)
+    test_file = _upload(service, job, workspace)
+    tune_model(sources, TuneOptions(**job.options), test_file, folder, workspace, parent, align_to)
+
+
+def import_(service: Service, job: Job, folder: Path, workspace: Workspace) -> None:
+    file = _upload(service, job, workspace)
+    if file is None:
+        raise WordwellError(
+            "not_found", "The uploaded vector file is no longer in the store. Import it again."
+        )
+    import_vectors(file, folder, job.options.get("format"), workspace.monitor, workspace.limits)
+
+
+TASKS: dict[JobKind, Callable[[Service, Job, Path, Workspace], None]] = {
+    "train": train,
+    "tune": tune,
+    "import": import_,
+}
+
+
+def _inputs(
+    service: Service, job: Job, workspace: Workspace
+) -> tuple[list[Source], Model | None, Model | None]:
+    with workspace.monitor.stage("fetch"):
+        sources = [service.corpora.source(id, workspace.scratch) for id in job.corpus]
+        parent, align_to = (
+            Model(service.models.folder(id), id) if id else None for id in (job.parent, job.align_to)
+        )
+    return sources, parent, align_to
+
+
+def _upload(service: Service, job: Job, workspace: Workspace) -> Path | None:
+    with workspace.monitor.stage("fetch"):
+        return service.storage.fetch(upload_key(job.id), workspace.scratch / "upload")
