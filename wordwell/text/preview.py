@@ -1,0 +1,96 @@
+"""A quick look at the head of an upload: how it will be read, or why it cannot be."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from wordwell.errors import WordwellError
+from wordwell.limits import MIB, Limits
+from wordwell.options import CorpusFormat
+from wordwell.text.blocks import KEY_END, LIST_END, SPACES, token_too_long
+from wordwell.text.containers import Upload
+from wordwell.text.documents import Document, read_documents
+from wordwell.text.pipeline import Pipeline
+from wordwell.text.sequences import looks_like_items
+from wordwell.text.source import Source
+
+_SENTENCES, _TOKENS_A_SENTENCE, _SENTENCE_BYTES = 5, 50, 4096
+_MOST_FILES, _MOST_BLOCKS, _MOST_LINES = 20, 16, 20_000
+_PACKED_BYTES_TRIED = MIB
+_ITEMS_HINT = (
+    "These look like item ids, but will be lower-cased and split as words. "
+    "To keep them exactly, upload the file with format=sequences."
+)
+_ANY_SPACE = re.compile(b"[%s]" % SPACES)
+
+
+class Preview(BaseModel):
+    """How the head of an upload was read. The facts are those of its first file with any token."""
+
+    format: CorpusFormat
+    field: str | None = Field(None, description="The column or field that is read.")
+    encoding: str | None = None
+    compression: str | None = Field(None, description="Such as `gz`, `zip` or `tar.xz`.")
+    files: list[str] = Field([], description="The first files of an archive that are read.")
+    skipped: list[str] = Field([], description="Binary files among those, which are left out.")
+    separator: str | None = Field(None, description="What separates the keys of a sequence.")
+    wrapped: bool = Field(False, description="Lines are hard-wrapped, so only a blank one ends a sentence.")
+    sentences: list[list[str]] = Field(description="The first sentences as tokens, by the default rules.")
+    hint: str | None = None
+
+
+def preview(source: Source, limits: Limits) -> Preview:
+    """Raises for what cannot be trained on, as far as the head of the file shows it."""
+    files = _try_unpacking(source, limits)
+    facts: dict[str, Any] | None = None
+    sentences: list[list[str]] = []
+    with Upload(source, limits) as upload:
+        for document in read_documents(upload):
+            sentences += islice(_sentences(document, limits), _SENTENCES - len(sentences))
+            facts = facts or (document.facts() if sentences else None)
+            if len(sentences) == _SENTENCES or (sentences and upload.position > _PACKED_BYTES_TRIED):
+                break
+    if not facts:
+        raise WordwellError(
+            "no_vocabulary",
+            f"{source.name} is empty, or no word was found in it. Upload a file with text; "
+            "if its symbols are the keys, use format=sequences.",
+        )
+    hint = _ITEMS_HINT if facts["format"] != "sequences" and looks_like_items(sentences) else None
+    return Preview(**facts, **files, sentences=sentences, hint=hint)
+
+
+def _try_unpacking(source: Source, limits: Limits) -> dict[str, Any]:
+    """List the first files, and unpack enough for an archive bomb to go past the limits."""
+    names = []
+    with Upload(source, limits) as upload:
+        for member in islice(upload, _MOST_FILES):
+            names.append(member.name)
+            if upload.compression == "zip":  # its sizes are declared, and have been checked
+                continue
+            while upload.compression and upload.position < _PACKED_BYTES_TRIED and member.stream.read(MIB):
+                pass
+            if upload.position >= _PACKED_BYTES_TRIED:
+                break
+    files = names if upload.is_archive else []
+    return {"compression": upload.compression, "files": files, "skipped": upload.skipped[:_MOST_FILES]}
+
+
+def _sentences(document: Document, limits: Limits) -> Iterator[list[str]]:
+    end = LIST_END if document.listed else b"\n"
+    lines = (
+        line for block in islice(document.blocks, _MOST_BLOCKS) for line in block.split(end) if line.strip()
+    )
+    for line in islice(lines, _MOST_LINES):
+        head = line[: _SENTENCE_BYTES + limits.token_bytes]
+        if document.format == "sequences":
+            tokens = head.split(KEY_END) if document.listed else _ANY_SPACE.split(head)
+        else:
+            tokens = Pipeline().spaced(head.decode(errors="ignore")).encode().split()
+        if len(longest := max(tokens, key=len, default=b"")) > limits.token_bytes:
+            raise token_too_long(longest, limits)
+        if shown := [token.decode(errors="ignore") for token in tokens if token]:
+            yield shown[:_TOKENS_A_SENTENCE]
