@@ -1,13 +1,14 @@
 """Fixtures and settings for the whole suite."""
 
 import os
+import shutil
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from tests.system.processes import Server
+from tests.system.processes import RedisServer, S3Server, Server, queue_program
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -41,3 +42,19 @@ def start_server(tmp_path_factory):
             return stack.enter_context(running).await_ok("/health")
 
         yield start
+
+
+@pytest.fixture
+def redis_server(tmp_path_factory):
+    if not queue_program():
+        pytest.skip("neither valkey-server nor redis-server is on PATH")
+    with RedisServer(tmp_path_factory.mktemp("redis")) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def s3_server(tmp_path_factory):
+    if not shutil.which("weed"):
+        pytest.skip("SeaweedFS (`weed`) is not on PATH")
+    with S3Server(tmp_path_factory.mktemp("s3")) as running:
+        yield running

@@ -7,8 +7,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import structlog
-from wordwell.training.build import Workspace
-from wordwell.training.checkpoints import Checkpoints
 
 from wordwell.errors import WordwellError
 from wordwell.progress import Monitor, Progress
@@ -20,6 +18,8 @@ from wordwell.service.queue import Live
 from wordwell.service.records import Job, ModelInfo, now
 from wordwell.service.settings import Settings
 from wordwell.service.storage import storage_errors
+from wordwell.training.build import Workspace
+from wordwell.training.checkpoints import Checkpoints
 from wordwell.vectors.manifest import read_manifest
 
 from .tasks import TASKS
@@ -88,14 +88,7 @@ class Attempt:
         with self._monitor.stage("publish"):
             manifest = read_manifest(folder)
             storage.move_in(folder, files_of(id))
-        return ModelInfo(
-            id=id,
-            created_at=now(),
-            job=job.id,
-            bytes=sum(manifest.files.values()),
-            **job.model_dump(include={"corpus", "parent", "align_to"}),
-            **manifest.model_dump(include={"words", "dim", "options", "loss", "held_out_loss", "report"}),
-        )
+        return ModelInfo.of(id, job, manifest)
 
     def _keep_checkpoint(self, file: Path) -> None:
         """Training goes on without a checkpoint that cannot be stored."""

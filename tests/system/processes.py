@@ -1,5 +1,6 @@
 """Real wordwell, Redis and S3 processes on loopback, for tests and benchmarks."""
 
+import itertools
 import json
 import os
 import shutil
@@ -188,3 +189,51 @@ class RedisServer(Process):
     def lose_data(self):
         """While it is stopped."""
         shutil.rmtree(self.folder / "appendonlydir")
+
+
+class S3Server(Process):
+    """SeaweedFS with one bucket. `variables` gives a client its address and keys, so none looks elsewhere."""
+
+    BUCKET = "wordwell"
+
+    def __init__(self, folder):
+        self.folder, self._prefixes = Path(folder), itertools.count()
+        self.folder.mkdir(parents=True, exist_ok=True)
+        names = [
+            f"{part}.port{kind}" for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")
+        ]
+        ports = dict(zip(names, free_ports(len(names)), strict=True))
+        keys = {"AWS_ACCESS_KEY_ID": "test-key", "AWS_SECRET_ACCESS_KEY": "test-secret"}
+        self.variables = {
+            **keys,
+            "AWS_REGION": "us-east-1",
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{ports['s3.port']}",
+        }
+        options = {
+            **ports,
+            "ip": "127.0.0.1",
+            "ip.bind": "127.0.0.1",
+            "dir": self.folder,
+            "s3": "true",
+            "s3.port.iceberg": 0,
+            "s3.localSocket": "s3.sock",
+            "filer.localSocket": "filer.sock",
+            "master.peers": "none",
+            "master.telemetry": "false",
+            "master.volumeSizeLimitMB": 1024,
+            "volume.max": 32,
+            "volume.minFreeSpace": "100MiB",
+        }
+        command = ["weed", "server", *(f"-{name}={value}" for name, value in options.items())]
+        super().__init__(command, self.folder / "weed.log", clean_environment() | keys)
+        self.await_(lambda: accepts(ports["s3.port"]))
+        httpx.post(
+            f"http://127.0.0.1:{ports['filer.port']}/buckets/{self.BUCKET}/", trust_env=False
+        ).raise_for_status()
+
+    def new_url(self):
+        """An empty store."""
+        return f"s3://{self.BUCKET}/store-{next(self._prefixes)}"
+
+    def __exit__(self, *_):
+        self.stop(signal.SIGKILL)  # its orderly stop takes many seconds

@@ -45,13 +45,10 @@ def api(
     import structlog
     import uvicorn
 
-    from wordwell.service.core import Service
     from wordwell.service.listening import listen, url_of
-    from wordwell.service.upkeep import start_upkeep
 
     settings = _start(host=host, port=port, data_dir=data_dir)
     listener = listen(settings) if descriptor is None else socket.socket(fileno=descriptor)
-    start_upkeep(Service(settings))
     structlog.get_logger().info("api listening", url=url_of(listener), pid=os.getpid())
     config = uvicorn.Config(
         "wordwell.app.factory:create_app",

@@ -54,7 +54,16 @@ class Aliases:
         """Point `name` at a model in one step."""
         check_alias(name)
         alias = Alias(name=name, model=self.resolve(ref, fresh=True))
+        before = None
+        with suppress(WordwellError):  # a damaged alias may be replaced
+            before = self._find(name)
         self.point(alias)
+        if not self._models.has(alias.model):  # deleted this instant
+            if before:
+                self.point(before)
+            else:
+                self.delete(name)
+            raise self._models.not_found(ref)
         return alias
 
     def point(self, alias: Alias, *, only_if_free: bool = False) -> None:

@@ -9,6 +9,7 @@ from filelock import FileLock
 from wordwell.service.catalog import files_of, working_on
 from wordwell.service.scratch import sync
 from wordwell.service.storage import Storage, storage_errors
+from wordwell.vectors.manifest import MANIFEST_FILE, damaged, read_manifest
 
 
 class ModelCache:
@@ -39,7 +40,14 @@ class ModelCache:
         with working_on(self._storage) as scratch, suppress(FileNotFoundError):
             (self._root / model).rename(scratch / model)
 
+    def models(self) -> list[str]:
+        return [folder.name for folder in self._root.glob("model_*")]
+
     def _admit(self, source: Path, model: str) -> None:
+        """Only a whole copy is kept, so that mending the store is enough to mend a model."""
+        sizes = {file.name: file.stat().st_size for file in source.iterdir()}
+        if MANIFEST_FILE not in sizes or not read_manifest(source).files.items() <= sizes.items():
+            raise damaged("one of its files in the store is missing or has the wrong size")
         sync(*source.iterdir(), source)
         source.rename(self._root / model)
 

@@ -1,7 +1,7 @@
 """The records of one kind, found by id and listed newest first. A record is what makes a thing exist."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -88,16 +88,24 @@ class Catalog(Generic[RecordT]):
         return page_of(self._storage, keys, limit, get)
 
     def delete(self, id: str, check_unused: Callable[[str], None]) -> None:
-        """Remove the record, then the files, unless `check_unused` raises."""
+        """Remove the record, then the files, unless `check_unused` raises before or after the first step.
+
+        An alias is written and then checks that its model exists, so one of the two always sees the other.
+        """
         if not self.has(id):
             raise self.not_found(id)
         check_unused(id)
-        try:
-            with working_on(self._storage, id):
-                self._remove(id)
-        except WordwellError:  # a full disk has no room for a scratch folder, and deleting must still work
-            self._remove(id)
-
-    def _remove(self, id: str) -> None:
-        self._storage.delete(record_key(id))
-        self._storage.delete_folder(files_of(id))
+        with ExitStack() as stack:
+            record = None
+            with suppress(WordwellError):  # neither a full disk nor a damaged record may prevent a delete
+                record = self.get(id)
+            with suppress(WordwellError):
+                stack.enter_context(working_on(self._storage, id))
+            self._storage.delete(record_key(id))
+            try:
+                check_unused(id)
+            except WordwellError:
+                if record:
+                    self._storage.write(record_key(id), record)
+                raise
+            self._storage.delete_folder(files_of(id))

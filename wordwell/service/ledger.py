@@ -108,12 +108,11 @@ class Ledger:
             "model": model and model.id,
             "finished_at": now(),
         }
-        outcome = Outcome(job=job.model_copy(update=ending), model=model)
-        if self._storage.write(_outcome(job.id), outcome, once=True):
-            self._queue.count_finished(outcome.job)
-            log.info(f"job {status}", job=job.id, model=outcome.job.model, code=error and error.code)
-        else:
-            outcome = self.outcome(job.id) or outcome
+        proposal = Outcome(job=job.model_copy(update=ending), model=model)
+        while not (outcome := self.outcome(job.id)):
+            if self._storage.write(_outcome(job.id), proposal, once=True):
+                self._queue.count_finished(proposal.job)
+                log.info(f"job {status}", job=job.id, model=proposal.job.model, code=error and error.code)
         self._finish(outcome)
         return outcome.job
 

@@ -1,6 +1,7 @@
 """Published models: their records, and the local folders to map them from."""
 
 from collections.abc import Callable
+from itertools import filterfalse
 from pathlib import Path
 
 from wordwell.errors import WordwellError
@@ -41,6 +42,11 @@ class Models:
         self._catalog.delete(id, self._check_unused)
         self._aliases.forget_model(id)
         if not self._storage.folder:
+            self._cache.evict(id)
+
+    def drop_deleted_copies(self) -> None:
+        """Take out of this host's cache what other hosts have deleted."""
+        for id in filterfalse(self.has, self._cache.models()):
             self._cache.evict(id)
 
     def _with_aliases(self, id: str) -> ModelInfo:

@@ -1,12 +1,13 @@
 """What is asked for and what is stored. The API answers with these records as they are."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from wordwell.options import ImportFormat, Name, Options, ReadOptions, TrainOptions, TuneOptions
 from wordwell.progress import Progress
+from wordwell.vectors.manifest import Manifest
 
 JobKind = Literal["train", "tune", "import"]
 JobStatus = Literal["queued", "running", "succeeded", "failed", "canceled"]
@@ -74,6 +75,17 @@ class ModelInfo(BaseModel):
     loss: list[float] = Field(description="The mean loss of each epoch.")
     held_out_loss: list[float]
     report: dict[str, Any]
+
+    @classmethod
+    def of(cls, id: str, job: "Job", manifest: Manifest) -> Self:
+        return cls(
+            id=id,
+            created_at=now(),
+            job=job.id,
+            bytes=sum(manifest.files.values()),
+            **job.model_dump(include={"corpus", "parent", "align_to"}),
+            **manifest.model_dump(include={"words", "dim", "options", "loss", "held_out_loss", "report"}),
+        )
 
 
 class Alias(BaseModel):

@@ -1,5 +1,6 @@
 """Bringing Redis and the staging folder back in line with storage, after any crash. Every API runs this."""
 
+import itertools
 import threading
 import time
 
@@ -11,6 +12,7 @@ from wordwell.service.scratch import sweep
 from wordwell.service.storage import storage_errors
 
 ROUND_SECONDS = 1.5  # longer than a worker takes to renew a lease that Redis has lost
+CACHE_ROUNDS = 200  # checking the cache costs a request to S3 for each model in it
 log = structlog.get_logger()
 
 
@@ -48,10 +50,12 @@ def _recover(service: Service, id: str) -> None:
 
 def _keep_up(service: Service) -> None:
     suspects: set[str] = set()
-    while True:
+    for round_number in itertools.count():
         try:
             sweep_staging(service)
             suspects = recover_jobs(service, suspects)
+            if round_number % CACHE_ROUNDS == 0:
+                service.models.drop_deleted_copies()
         except WordwellError as error:
             log.warning("upkeep failed", reason=error.message)
         except Exception:

@@ -1,0 +1,45 @@
+"""Filling a store by the service's own calls, without training."""
+
+import numpy as np
+
+from wordwell.options import ReadOptions
+from wordwell.service.catalog import files_of
+from wordwell.service.ids import new_id
+from wordwell.service.records import ImportRequest, Job, ModelInfo, now
+from wordwell.text.pipeline import Pipeline
+from wordwell.vectors.manifest import read_manifest
+from wordwell.vectors.model import ModelContents, write_model
+
+TEXT = b"the cat sat on the mat\nthe dog sat on the log\n" * 20
+
+
+def add_corpus(service, text=TEXT, **options):
+    with service.scratch() as folder:
+        (folder / "upload").write_bytes(text)
+        return service.corpora.add(folder / "upload", ReadOptions(**options))
+
+
+def submit_import(service, content=b"cat 1 2\n", key=None, **request):
+    with service.scratch() as folder:
+        (folder / "upload").write_bytes(content)
+        return service.jobs.submit(ImportRequest(**request), folder / "upload", key)
+
+
+def store_model_files(service, job):
+    """What a worker has done just before it proposes its outcome."""
+    id, vectors = new_id("model"), np.random.default_rng(1).normal(size=(3, 4)).astype(np.float32)
+    with service.scratch() as folder:
+        pipeline = Pipeline(tokenizer="whitespace", lowercase=False)
+        write_model(folder / "model", ModelContents(["cat", "dog", "log"], vectors, pipeline))
+        manifest = read_manifest(folder / "model")
+        service.storage.move_in(folder / "model", files_of(id))
+    return ModelInfo.of(id, job, manifest)
+
+
+def add_model(service, alias=None):
+    job = submit_import(service, alias=alias)
+    return service.ledger.decide(job, "succeeded", model=store_model_files(service, job)).model
+
+
+def add_finished_job(service):
+    return service.ledger.decide(Job(id=new_id("job"), kind="train", created_at=now()), "canceled").id
