@@ -1,0 +1,47 @@
+"""What routes ask for by type. Each dependency is async, because FastAPI runs any other in a thread."""
+
+from typing import Annotated
+
+from fastapi import Depends, Path, Query, Request
+
+from wordwell.limits import Limits
+from wordwell.service.core import Service
+from wordwell.vectors.model import Model
+
+from .open_models import OpenModels
+
+ModelRef = Annotated[
+    str, Path(description="A model's id or alias.", openapi_examples={"default": {"value": "default"}})
+]
+PageSize = Annotated[int, Query(description="The most results on one page.", ge=1, le=1000)]
+Cursor = Annotated[str | None, Query(description="The `next` of the page before.")]
+
+
+async def open_model(
+    request: Request,
+    model: Annotated[str | None, Query(description="An id or an alias; `default` unless given.")] = None,
+) -> Model:
+    return await request.app.state.models.open(model)
+
+
+async def model_at_path(request: Request, ref: ModelRef) -> Model:
+    return await request.app.state.models.open(ref)
+
+
+async def open_models(request: Request) -> OpenModels:
+    return request.app.state.models
+
+
+async def current_limits(request: Request) -> Limits:
+    return request.app.state.limits
+
+
+async def current_service(request: Request) -> Service:
+    return request.app.state.service
+
+
+OpenModel = Annotated[Model, Depends(open_model)]
+ModelAtPath = Annotated[Model, Depends(model_at_path)]
+Models = Annotated[OpenModels, Depends(open_models)]
+CurrentLimits = Annotated[Limits, Depends(current_limits)]
+CurrentService = Annotated[Service, Depends(current_service)]

@@ -1,0 +1,65 @@
+"""The outermost layer of a request: its id, its log line, its metrics, and an answer whatever is raised."""
+
+import random
+import re
+from time import perf_counter
+
+import structlog
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from wordwell.errors import WordwellError
+
+from .errors import error_response, unexpected
+from .metrics import request_seconds
+
+GIVEN_ID = re.compile(rb"[\w.:-]{1,100}")
+CLIENT_LEFT = 499  # nginx's status for it; logged and counted, never sent
+
+log = structlog.get_logger()
+
+
+class Observer:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        began, status = perf_counter(), CLIENT_LEFT
+        given = dict(scope["headers"]).get(b"x-request-id", b"")
+        request_id = given.decode() if GIVEN_ID.fullmatch(given) else f"{random.getrandbits(64):016x}"
+        scope["request_id"] = request_id
+
+        async def send_with_id(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                message["headers"] = [
+                    *message.get("headers", ()),
+                    (b"x-request-id", request_id.encode()),
+                    (b"x-content-type-options", b"nosniff"),
+                ]
+            await send(message)
+
+        try:
+            await self._app(scope, receive, send_with_id)
+        except ClientDisconnect:
+            pass
+        except Exception as error:
+            if not isinstance(error, WordwellError):
+                log.exception("request failed", request_id=request_id)
+                error = unexpected(error, request_id)
+            # Once an answer has begun, to leave it unfinished makes the server cut the connection.
+            if status == CLIENT_LEFT:
+                await error_response(error)(scope, receive, send_with_id)
+        finally:
+            seconds, method = perf_counter() - began, scope["method"]
+            request_seconds(method, getattr(scope.get("route"), "path", "other"), status).observe(seconds)
+            # No header and no query string: they hold keys and users' words.
+            log.info(
+                "request",
+                request_id=request_id,
+                method=method,
+                path=scope["path"],
+                status=status,
+                seconds=round(seconds, 6),
+            )

@@ -1,0 +1,43 @@
+"""Listing, moving and deleting aliases."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Path
+from pydantic import Field
+
+from wordwell.options import Name, Options
+from wordwell.service.records import Alias, Page
+
+from ..dependencies import CurrentService, Cursor, PageSize
+
+router = APIRouter(tags=["Aliases"])
+
+EXAMPLE = Path(openapi_examples={"live": {"value": "live"}})
+
+
+class AliasTarget(Options):
+    model: str = Field(description="A model's id, or another alias of it.", examples=["default"])
+
+
+@router.get("/aliases")
+def list_aliases(service: CurrentService, limit: PageSize = 50, cursor: Cursor = None) -> Page[Alias]:
+    """In order of name."""
+    return service.aliases.page(limit, cursor)
+
+
+@router.put("/aliases/{name}")
+def set_alias(service: CurrentService, name: Annotated[Name, EXAMPLE], target: AliasTarget) -> Alias:
+    """Point the alias at a model in one step. Each query is answered wholly by the old model or the new."""
+    return service.aliases.set(name, target.model)
+
+
+@router.get("/aliases/{name}")
+def get_alias(service: CurrentService, name: Annotated[str, EXAMPLE]) -> Alias:
+    """The model that the alias points at."""
+    return service.aliases.get(name)
+
+
+@router.delete("/aliases/{name}", status_code=204)
+def delete_alias(service: CurrentService, name: Annotated[str, EXAMPLE]) -> None:
+    """The model stays."""
+    service.aliases.delete(name)

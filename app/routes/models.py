@@ -1,0 +1,27 @@
+"""Listing, describing and deleting models."""
+
+from fastapi import APIRouter
+
+from wordwell.service.records import ModelInfo, Page
+
+from ..dependencies import CurrentService, Cursor, ModelRef, PageSize
+
+router = APIRouter(tags=["Models"])
+
+
+@router.get("/models")
+def list_models(service: CurrentService, limit: PageSize = 50, cursor: Cursor = None) -> Page[ModelInfo]:
+    """Newest first."""
+    return service.models.page(limit, cursor)
+
+
+@router.get("/models/{ref}")
+def get_model(service: CurrentService, ref: ModelRef) -> ModelInfo:
+    """The model's size, the options that were used, the loss of each epoch, and the report on its corpus."""
+    return service.models.get(ref)
+
+
+@router.delete("/models/{ref}", status_code=204)
+def delete_model(service: CurrentService, ref: ModelRef) -> None:
+    """Refused while an alias points at it or a job needs it."""
+    service.models.delete(ref)

@@ -1,0 +1,28 @@
+"""The page at /, and its files at /page/."""
+
+from pathlib import Path
+
+from fastapi import APIRouter, Request, Response
+from fastapi.staticfiles import StaticFiles
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; object-src 'none'"
+    ),
+    "Cache-Control": "no-cache",  # asked for again by ETag, so that an upgrade never mixes old and new files
+}
+
+router = APIRouter(include_in_schema=False)
+files = StaticFiles(directory=Path(__file__).parent.parent / "page", check_dir=False)
+
+
+@router.get("/")
+async def index(request: Request) -> Response:
+    return await page_file(request, "index.html")
+
+
+@router.get("/page/{name}")
+async def page_file(request: Request, name: str) -> Response:
+    response = await files.get_response(name, request.scope)
+    response.headers.update(HEADERS)
+    return response
