@@ -1,0 +1,37 @@
+"""Downloading a model in the formats of other tools."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from fastapi.responses import StreamingResponse
+
+from wordwell.options import ExportFormat
+from wordwell.vectors.formats.exporting import FILE_TYPES, ExportOptions, export
+
+from ..dependencies import ModelAtPath
+from ..uploads import BINARY
+
+router = APIRouter(tags=["Models"])
+
+FILE = {
+    "description": "The file. `Wordwell-Notes` says how it differs from the model, if it does.",
+    "content": {media_type: {"schema": BINARY} for _, media_type in FILE_TYPES.values()},
+}
+
+
+class ExportRequest(ExportOptions):
+    format: ExportFormat = "word2vec-binary"
+
+
+@router.get("/models/{ref}/export", response_class=StreamingResponse, responses={200: FILE})
+def export_model(model: ModelAtPath, options: Annotated[ExportRequest, Query()]) -> StreamingResponse:
+    """The model as a file, streamed. Only `npz` holds all of it; gensim loads the word2vec and GloVe ones."""
+    file = export(model, options.format, options)
+    ending, media_type = FILE_TYPES[options.format]
+    headers = {
+        "Content-Disposition": f'attachment; filename="{model.id}{ending}"',
+        "Wordwell-Model": model.id,
+    }
+    if file.notes:
+        headers["Wordwell-Notes"] = " ".join(file.notes)
+    return StreamingResponse(file, headers=headers, media_type=media_type)

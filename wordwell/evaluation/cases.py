@@ -1,0 +1,49 @@
+"""A test set: the cases that a model is scored on, of one of four kinds."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from wordwell.options import TestKind
+
+
+class Case(NamedTuple):
+    """One analogy (a, b, c, answer), rated pair, member of a group, or (previous item, last item)."""
+
+    words: tuple[str, ...]
+    label: str = ""  # the analogy's section, or the word's group
+    rating: float = 0.0
+
+
+@dataclass(frozen=True)
+class TestSet:
+    kind: TestKind
+    cases: tuple[Case, ...]
+
+    def __len__(self) -> int:
+        return len(self.cases)
+
+    def split(self, share: float, seed: int) -> tuple["TestSet", "TestSet"]:
+        """About `share` of the cases, drawn at random, and the rest.
+
+        Analogy files ask for the same answer many times over. Those questions stay together, so that
+        choosing a model on one part gives away none of the other's answers.
+        """
+        units = [case.words[2:] if self.kind == "analogies" else at for at, case in enumerate(self.cases)]
+        distinct = list(dict.fromkeys(units))
+        drawn = np.random.default_rng(seed).permutation(len(distinct))[: round(share * len(distinct))]
+        first = {distinct[at] for at in drawn}
+        parts: dict[bool, list[Case]] = {True: [], False: []}
+        for unit, case in zip(units, self.cases, strict=True):
+            parts[unit in first].append(case)
+        return TestSet(self.kind, tuple(parts[True])), TestSet(self.kind, tuple(parts[False]))
+
+
+def next_item_test(endings: Iterable[tuple[str, str]]) -> TestSet:
+    """A `sequences` test from each history's (previous item, last item).
+
+    No item is its own neighbour, so a history that ends in a repeat is left out.
+    """
+    return TestSet("sequences", tuple(Case((before, last)) for before, last in endings if before != last))

@@ -1,0 +1,1 @@
+"""Vector files of other tools, read and written."""

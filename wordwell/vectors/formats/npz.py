@@ -1,0 +1,210 @@
+"""A whole model as one .npz file that `numpy.load` opens, and such a file, ours or not, as a model."""
+
+import io
+import itertools
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from wordwell.errors import WordwellError
+from wordwell.limits import MIB, Limits
+from wordwell.options import TrainOptions, parse_options
+from wordwell.vectors.folder import ModelContents, ModelFolder
+from wordwell.vectors.formats.keys import AS_WRITTEN, check_memory
+from wordwell.vectors.formats.word2vec import bad_file, check_finite
+from wordwell.vectors.formats.zip_stream import Member
+from wordwell.vectors.manifest import Manifest, parse_manifest
+
+MOST_ARRAYS = 64
+TREE_DOUBLINGS = 8  # paths of up to 256 nodes; a Huffman tree of int64 counts has under 100
+WAY_OUT = "Export it again, or write it with numpy.savez(file, words=..., vectors=...)."
+
+
+def npz_members(model: ModelFolder) -> Iterator[Member]:
+    """Words are padded to one width, as NumPy needs to read them without pickle; deflate undoes that."""
+    words = model.vocabulary
+    dtype = np.dtype(f"<U{max(map(len, words))}")
+    chunks = (np.array(words[part], dtype).tobytes() for part in _parts(len(words), dtype.itemsize))
+    yield Member("words.npy", itertools.chain([_header(dtype, (len(words),))], chunks), zipfile.ZIP_DEFLATED)
+    arrays = {
+        "vectors": model.vectors,
+        "counts": model.counts,
+        "trained": model.trained,
+        **model.arrays,
+        "manifest": np.array(model.manifest.model_copy(update={"files": {}}).model_dump_json()),
+    }
+    for name, array in arrays.items():
+        if array is not None:
+            yield Member(f"{name}.npy", _npy(array))
+
+
+def _npy(array: np.ndarray) -> Iterator[bytes]:
+    yield _header(array.dtype, array.shape)
+    flat = array.reshape(-1)
+    yield from (flat[part].tobytes() for part in _parts(len(flat), flat.itemsize))
+
+
+def _header(dtype: np.dtype, shape: tuple[int, ...]) -> bytes:
+    header = io.BytesIO()
+    np.lib.format.write_array_header_1_0(header, {"descr": dtype.str, "fortran_order": False, "shape": shape})
+    return header.getvalue()
+
+
+def _parts(items: int, item_bytes: int) -> Iterator[slice]:
+    step = max(1, MIB // max(1, item_bytes))
+    return (slice(start, start + step) for start in range(0, items, step))
+
+
+def read_npz(files: Iterable[tuple[str, Path]], limits: Limits) -> ModelContents:
+    """The model in an npz's members, each given by its name and an unpacked copy."""
+    arrays = {
+        name.removesuffix(".npy"): _map(name, path) for name, path in itertools.islice(files, MOST_ARRAYS)
+    }
+    words = _only(arrays, "words", "US", 1, "a list of strings")
+    vectors = _only(arrays, "vectors", "fiu", 2, "a matrix of numbers")
+    if len(words) != len(vectors) or not vectors.size:
+        raise bad_file(f"The npz has {len(words):,} words for vectors of shape {vectors.shape}. {WAY_OUT}")
+    if vectors.shape[1] > limits.dim:
+        raise limits.exceeded("dim", f"A vector of {vectors.shape[1]:,} numbers")
+    keys = _keys(words, limits)
+    for part in _parts(len(vectors), vectors[0].nbytes):
+        with np.errstate(over="ignore"):
+            check_finite(vectors[part].astype(np.float32), part.start)
+    counts = _checked(arrays, "counts", np.int64, (len(keys),))
+    if counts is not None and counts.min() < 0:
+        raise _misfit("counts")
+    imported = {"imported": {"format": "npz"}}
+    if "manifest" not in arrays:
+        return ModelContents(keys, vectors, AS_WRITTEN, counts, report=imported)
+    manifest = _manifest(arrays["manifest"], limits)
+    return ModelContents(
+        keys,
+        vectors,
+        manifest.pipeline,
+        counts,
+        _checked(arrays, "trained", np.bool, (len(keys),)),
+        manifest.options,
+        manifest.loss,
+        manifest.held_out_loss,
+        {**manifest.report, **imported},
+        _training_arrays(arrays, len(keys), vectors.shape[1]),
+    )
+
+
+def _map(name: str, path: Path) -> np.ndarray:
+    try:
+        return np.lib.format.open_memmap(path, "r")
+    except (ValueError, OverflowError) as error:
+        if "Python objects" in str(error):
+            raise WordwellError(
+                "unsupported_format",
+                f"{name} in the npz is a Python pickle, and loading one runs code. "
+                "Save the words as numpy.array(words, dtype=str).",
+            ) from None
+        raise bad_file(f"{name} in the npz is not a whole NumPy array. {WAY_OUT}") from None
+
+
+def _only(arrays: Mapping[str, np.ndarray], name: str, kinds: str, ndim: int, what: str) -> np.ndarray:
+    """The array of that name, or else the only one of its sort."""
+    fitting = {
+        key: array for key, array in arrays.items() if array.dtype.kind in kinds and array.ndim == ndim
+    }
+    if name not in fitting and len(fitting) != 1:
+        raise bad_file(f"The npz needs {what} named {name}; it has {', '.join(arrays)[:200]}. {WAY_OUT}")
+    return fitting.get(name, next(iter(fitting.values())))
+
+
+def _keys(words: np.ndarray, limits: Limits) -> list[str]:
+    keys: list[str] = []
+    key_bytes = 0
+    for part in _parts(len(words), words.itemsize):
+        try:
+            raw = np.strings.encode(words[part], "utf-8") if words.dtype.kind == "U" else words[part]
+            keys += [key.decode() for key in raw.tolist()]
+        except (ValueError, SystemError):
+            raise WordwellError(
+                "bad_encoding", f"A word in the npz is not valid Unicode. {WAY_OUT}"
+            ) from None
+        lengths = np.strings.str_len(raw)
+        if lengths.max() > limits.token_bytes:
+            row = part.start + int(lengths.argmax()) + 1
+            raise limits.exceeded("token_bytes", f"The key of row {row:,}", row=row)
+        if not lengths.all():
+            row = part.start + int(lengths.argmin()) + 1
+            raise bad_file(f"The key of row {row:,} is empty. Name it, or remove that row.", row=row)
+        key_bytes += int(lengths.sum())
+        check_memory(len(keys), key_bytes, limits)
+    return keys
+
+
+def _manifest(array: np.ndarray, limits: Limits) -> Manifest:
+    """Queries and further training read its options, so they are held to the bounds of a request's."""
+    if array.dtype.kind != "U" or array.ndim or array.nbytes > limits.body_bytes:
+        raise _misfit("manifest")
+    try:
+        manifest = parse_manifest(array.item().encode())
+        known = {name: manifest.options[name] for name in manifest.options.keys() & TrainOptions.model_fields}
+        parsed = parse_options(TrainOptions, {**known, "phrases": manifest.pipeline.phrases})
+    except (WordwellError, ValueError, SystemError) as error:
+        if isinstance(error, WordwellError) and error.code == "newer_format":
+            raise
+        raise _misfit("manifest") from None
+    if not np.isfinite([*manifest.loss, *manifest.held_out_loss]).all():
+        raise _misfit("manifest")
+    return manifest.model_copy(
+        update={"options": {**manifest.options, **parsed.model_dump(include=set(known))}}
+    )
+
+
+def _training_arrays(arrays: Mapping[str, np.ndarray], words: int, dim: int) -> dict[str, np.ndarray]:
+    """Compiled code indexes by these arrays unchecked, so each must have the shape that the others imply."""
+    width = arrays["input_rows"].shape[-1:] if "input_rows" in arrays else (dim,)
+    ngrams = np.size(arrays.get("ngram_hashes", ()))
+    tree = {"tree_parents": (np.int32, (2 * words - 1,))}
+    subwords = {
+        "ngram_hashes": (np.uint64, (max(1, ngrams),)),
+        "ngram_vectors": (np.float32, (ngrams, *width)),
+        "ngram_transform": (np.float32, (*width, dim)),
+        "ngram_offset": (np.float32, (dim,)),
+    }
+    layout: dict[str, tuple[type, tuple[int, ...]]] = {
+        "input_rows": (np.float32, (words, *width)),
+        "output_rows": (np.float32, (words - ("tree_parents" in arrays), *width)),
+        **tree,
+        **subwords,
+    }
+    found = {name: array for name in layout if (array := _checked(arrays, name, *layout[name])) is not None}
+    if width not in ((dim,), (dim / 2,)):
+        raise _misfit("input_rows")
+    if 0 < len(subwords.keys() & found.keys()) < len(subwords):
+        raise _misfit(min(subwords.keys() - found.keys()))
+    if "tree_parents" in found and not _is_tree(found["tree_parents"]):
+        raise _misfit("tree_parents")
+    return found
+
+
+def _checked(
+    arrays: Mapping[str, np.ndarray], name: str, dtype: type, shape: tuple[int, ...]
+) -> np.ndarray | None:
+    if name not in arrays:
+        return None
+    if arrays[name].shape != shape or not np.can_cast(arrays[name].dtype, dtype, "same_kind"):
+        raise _misfit(name)
+    return arrays[name].astype(dtype, copy=False)
+
+
+def _is_tree(links: np.ndarray) -> bool:
+    """Each inner node has one child for each code, and every node leads to the root, whose link is −1."""
+    if not np.array_equal(np.sort(links), np.arange(-1, len(links) - 1)):
+        return False
+    root = links.argmin()
+    ancestors = np.where(links < 0, root, (len(links) + 1) // 2 + links // 2)
+    for _ in range(TREE_DOUBLINGS):
+        ancestors = ancestors[ancestors]
+    return bool((ancestors == root).all())
+
+
+def _misfit(name: str) -> WordwellError:
+    return bad_file(f"{name} in the npz is missing, damaged or does not fit the vectors. {WAY_OUT}")
