@@ -1,0 +1,99 @@
+"""The way from a corpus to a model folder: read, choose, train, write."""
+
+import dataclasses
+import tempfile
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from wordwell.limits import Limits
+from wordwell.options import TrainOptions
+from wordwell.progress import Monitor
+from wordwell.text.encoding import EncodedCorpus, encode, encode_token_lists
+from wordwell.text.source import Source
+from wordwell.training.checkpoints import Checkpoints
+from wordwell.training.defaults import Choices, choose
+from wordwell.training.lexicon import choose_words, make_lexicon
+from wordwell.training.parent import inherit_options, inherit_rows
+from wordwell.training.resources import check_memory, share_rows
+from wordwell.training.serving import aligned, model_contents
+from wordwell.training.setup import Setup
+from wordwell.training.trainer import Trainer
+from wordwell.training.weights import Weights
+from wordwell.vectors.alignment import check_width
+from wordwell.vectors.model import Model, ModelContents, write_model
+
+Corpus = Sequence[Source] | Iterable[Sequence[str]]
+"""Files, or sentences as lists of tokens."""
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """What a job works with. `scratch` is an empty folder for its temporary files."""
+
+    scratch: Path
+    monitor: Monitor = field(default_factory=Monitor)
+    limits: Limits = field(default_factory=Limits)
+    checkpoints: Checkpoints | None = None
+
+
+def build_model(
+    corpus: Corpus,
+    options: TrainOptions,
+    folder: Path,
+    workspace: Workspace,
+    parent: Model | None = None,
+    align_to: Model | None = None,
+) -> None:
+    options = inherit_options(options, parent) if parent else options
+    encoded = read_corpus(corpus, options, workspace)
+    choices = choose(options, encoded, goes_on=parent is not None)
+    if align_to:
+        check_width(choices.dim * (2 if choices.vectors == "concat" else 1), align_to)
+    save(train(encoded, choices, workspace, parent), folder, workspace, parent, align_to)
+
+
+def read_corpus(corpus: Corpus, options: TrainOptions, workspace: Workspace) -> EncodedCorpus:
+    are_files = isinstance(corpus, Sequence) and all(isinstance(each, Source) for each in corpus[:1])
+    read = encode if are_files else encode_token_lists
+    return read(corpus, options, workspace.scratch, workspace.monitor, workspace.limits)  # type: ignore[arg-type]
+
+
+def train(
+    corpus: EncodedCorpus, asked: Choices, workspace: Workspace, parent: Model | None = None
+) -> ModelContents:
+    with workspace.monitor.stage("prepare"):
+        words = choose_words(corpus, asked, parent)
+        check_memory(corpus, words, asked, workspace.limits)
+        lexicon = make_lexicon(corpus, words, asked, parent)
+        setup = Setup.of(lexicon, asked)
+        choices, private_rows = share_rows(setup, asked, workspace.limits)
+        weights = Weights(setup.visits, choices.dim, choices.threads, private_rows)
+        weights.randomize(lexicon.input_rows, choices.seed)
+        if parent:
+            inherit_rows(weights, lexicon, parent)
+        trainer = Trainer(setup, weights, choices)
+    outcome = trainer.run(workspace.monitor, workspace.checkpoints, workspace.scratch)
+    with workspace.monitor.stage("save"):
+        contents = model_contents(lexicon, weights, outcome, choices, parent)
+    contents.report["threads"] = {"asked": asked.threads, "used": choices.threads}
+    return contents
+
+
+def save(
+    contents: ModelContents, folder: Path, workspace: Workspace, parent: Model | None, align_to: Model | None
+) -> None:
+    with workspace.monitor.stage("save"):
+        related = {"parent": parent, "align_to": align_to}
+        options = contents.options | {name: model and model.id for name, model in related.items()}
+        contents = dataclasses.replace(contents, options=options)
+        write_model(folder, aligned(contents, align_to) if align_to else contents)
+
+
+def warm_up() -> None:
+    """Load every kernel that a job needs, or compile it if it is not cached, by running a tiny one."""
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        (scratch / "text").write_text("one two three, two one\n" * 8)
+        options = TrainOptions(objective="hierarchical", dim=4, epochs=1, min_count=1, subsample=0, threads=1)
+        build_model([Source(scratch / "text")], options, scratch / "model", Workspace(scratch))

@@ -1,0 +1,128 @@
+"""The training loop of one thread, for all six modes."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordwell.compiled.jit import inline, kernel, lean_kernel
+from wordwell.training import inputs, planning, steps
+from wordwell.training.blocks import at
+from wordwell.training.rows import prefetch
+from wordwell.training.sampling import random_bits
+from wordwell.training.state import PIECE, SOFTMAX, Plan, Recipe, Scratch, Tables, View
+
+INPUT_LOOKAHEAD = 6  # positions between an input row's prefetch and the first window that can reach it
+
+
+@inline
+def _softmax_gradients(
+    recipe: Recipe, plan: Plan, scratch: Scratch, begin: int, end: int, words: int, rate: float
+) -> float:
+    loss = 0.0
+    for example in range(begin, end):
+        targets, count = scratch.parts, 0
+        for position in range(plan.firsts[example], plan.lasts[example] + 1):
+            if (position == plan.centres[example]) == recipe.cbow:
+                targets[count] = plan.words[position]
+                count += 1
+        scores = at(scratch.gradient, (example - begin) * steps.whole_blocks(words))
+        loss += steps.softmax_gradient(scores, words, at(targets, 0), count, rate)
+    return loss
+
+
+@inline
+def _take_step(recipe: Recipe, plan: Plan, scratch: Scratch, step: int, words: int, rate: float) -> float:
+    """Train on one step of the plan and return its loss. A rate of 0 only measures."""
+    begin, end = at(plan.example_starts, step)[0], at(plan.example_starts, step)[1]
+    first, softmax = at(plan.output_starts, step)[0], recipe.objective == SOFTMAX
+    outputs, count = at(plan.outputs, first), words if softmax else at(plan.output_starts, step)[1] - first
+    if recipe.cbow:
+        hidden = inputs.average_windows(recipe, plan, scratch, begin, end)
+    elif softmax:
+        hidden = inputs.choose_centre_rows(plan, scratch, begin, end)
+    else:
+        hidden = inputs.choose_window_rows(plan, scratch, begin, end)
+
+    steps.score(scratch, hidden, outputs, count, recipe.vectors)
+    if softmax:
+        loss = _softmax_gradients(recipe, plan, scratch, begin, end, words, rate)
+    else:
+        loss = steps.logistic_gradient(scratch, hidden, plan, first, count, rate)
+    if rate > 0:
+        steps.apply_gradient(scratch, hidden, outputs, count, recipe.vectors)
+        if recipe.cbow:
+            inputs.spread_errors(recipe, plan, scratch, begin, end)
+        else:
+            inputs.add_errors(scratch, hidden, recipe.vectors)
+    return loss
+
+
+@lean_kernel
+def train_spans(
+    recipe: Recipe,
+    tables: Tables,
+    view: View,
+    plan: Plan,
+    scratch: Scratch,
+    starts: NDArray,
+    length: int,
+    seed: np.uint64,
+    held_out: np.uint64,
+    rates: NDArray,
+) -> tuple[float, int, int, int]:
+    """Train on `length` tokens from each of `starts`, each span at its own rate.
+
+    Returns the summed loss and the numbers of predictions, of tokens trained, and of tokens left alone.
+    """
+    loss, predictions, kept, alone = 0.0, 0, 0, 0
+    ring = len(scratch.ring)
+    if recipe.objective == SOFTMAX:
+        for row in range(len(tables.output_places)):
+            plan.outputs[row] = planning.address(view, tables.output_places[row])
+    for span, start in enumerate(starts):
+        rate = rates[span]
+        stop = min(start + length, len(tables.tokens))
+        for piece in range(start, stop, PIECE):
+            centre, end, positions, dropped = planning.gather_words(
+                recipe, tables, plan, piece, min(piece + PIECE, stop), seed, held_out
+            )
+            kept, alone = kept + end - centre, alone + dropped
+            for position in range(positions):
+                word = at(plan.words, position)[0]
+                place = at(tables.input_places, word)[0]
+                row = scratch.ring[position % ring] if recipe.subwords else planning.address(view, place)
+                at(plan.inputs, position)[0] = row
+
+            entered = 0  # positions whose rows have been prefetched or, with subwords, composed
+            piece_seed = random_bits(~seed, piece)
+            while centre < end:
+                noise_seed = random_bits(~piece_seed, centre)
+                centre, examples = planning.plan_examples(recipe, plan, centre, end, piece_seed)
+                for example in range(examples):
+                    predictions += 1 if recipe.cbow else inputs.window_size(plan, example)
+                    trained = at(tables.trained, at(plan.words, at(plan.centres, example)[0])[0])
+                    if not trained[0] and rate > 0:
+                        trained[0] = 1
+                for step in range(planning.plan_steps(recipe, tables, view, plan, examples, noise_seed)):
+                    last = at(plan.centres, at(plan.example_starts, step)[1] - 1)[0] + recipe.window
+                    while entered <= min(last + (0 if recipe.subwords else INPUT_LOOKAHEAD), positions - 1):
+                        if not recipe.subwords:
+                            prefetch(at(plan.inputs, entered)[0], recipe.vectors)
+                        else:
+                            if entered >= ring and rate > 0:
+                                inputs.release_word(recipe, tables, view, plan, scratch, entered - ring)
+                            inputs.compose_word(recipe, tables, view, plan, scratch, entered, positions)
+                        entered += 1
+                    loss += _take_step(recipe, plan, scratch, step, len(tables.output_places), rate)
+            for position in range(max(0, entered - ring), entered if rate > 0 else 0):
+                inputs.release_word(recipe, tables, view, plan, scratch, position)
+    return loss, predictions, kept, alone
+
+
+@kernel
+def held_out_places(tables: Tables, share: np.uint64) -> NDArray:
+    places = [
+        index
+        for index in range(len(tables.tokens))
+        if planning.is_held_out(tables, index, share) and tables.tokens[index] >= 0
+    ]
+    return np.array(places, np.int64)

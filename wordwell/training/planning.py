@@ -1,0 +1,144 @@
+"""From a piece of the corpus to a plan: the words kept, their windows, and each step's output rows."""
+
+import numpy as np
+
+from wordwell.compiled.jit import inline
+from wordwell.training.blocks import at
+from wordwell.training.sampling import GOLDEN, below, draw_noise, random_bits
+from wordwell.training.state import HIERARCHICAL, NEGATIVE, Plan, Recipe, Tables, View
+
+ALL_EXAMPLES = 0xFF
+MOST_REDRAWS = 64  # then the next word stands in: one word can hold nearly all of the noise distribution
+
+
+@inline
+def address(view: View, place: int) -> int:
+    return (view.private if place < view.private_rows else view.shared) + place * view.row_bytes
+
+
+@inline
+def is_held_out(tables: Tables, index: int, share: np.uint64) -> bool:
+    """Multiples of the golden ratio pick `share` / 2^64 of the places, evenly and with no period."""
+    return (np.uint64(index) * GOLDEN < share) & (at(tables.tokens, index)[0] < tables.common_tokens)
+
+
+@inline
+def _is_kept(tables: Tables, index: int, seed: np.uint64, held_out: np.uint64) -> bool:
+    chance = at(tables.keep, at(tables.tokens, index)[0])[0]
+    return (random_bits(seed, index) >> np.uint64(33) < chance) & ~is_held_out(tables, index, held_out)
+
+
+@inline
+def gather_words(
+    recipe: Recipe, tables: Tables, plan: Plan, begin: int, end: int, seed: np.uint64, held_out: np.uint64
+) -> tuple[int, int, int, int]:
+    """Subsample tokens `begin` to `end`, with enough on each side to fill their windows.
+
+    Returns the positions at which the piece itself begins and ends, the number of all positions, and the
+    number of words that were dropped for being alone in their sentences.
+    """
+    tokens, words, sentences = at(tables.tokens, 0), at(plan.words, 0), at(plan.sentences, 0)
+    first = begin
+    while first < end and (tokens[first] < 0 or not _is_kept(tables, first, seed, held_out)):
+        first += 1
+    if first == end:
+        return 0, 0, 0, 0
+    start, before = first, 0
+    while before < recipe.window and start > 0 and tokens[start - 1] >= 0:
+        start -= 1
+        before += _is_kept(tables, start, seed, held_out)
+
+    count = sentence = after = alone = 0
+    for index in range(start, end):
+        if tokens[index] >= 0:
+            words[count], sentences[count] = tokens[index], sentence
+            count += _is_kept(tables, index, seed, held_out)
+        elif count == plan.sentence_starts[sentence] + 1:
+            count, alone = count - 1, alone + 1
+        elif count > plan.sentence_starts[sentence]:
+            sentence += 1
+            plan.sentence_starts[sentence] = count
+    index = end
+    while after < recipe.window and index < len(tables.tokens) and tokens[index] >= 0:
+        words[count + after], sentences[count + after] = tokens[index], sentence
+        after += _is_kept(tables, index, seed, held_out)
+        index += 1
+    if count == plan.sentence_starts[sentence] + 1 and after == 0:
+        count, alone = count - 1, alone + 1
+    plan.sentence_starts[sentence + 1] = count + after
+    for position in range(count + after):
+        words[position] = at(tables.word_of, words[position])[0]
+    return before, count, count + after, alone
+
+
+@inline
+def plan_examples(recipe: Recipe, plan: Plan, centre: int, end: int, seed: np.uint64) -> tuple[int, int]:
+    """Give windows to the centres from `centre` on. Returns the next centre and the number of examples."""
+    centres, firsts, lasts = at(plan.centres, 0), at(plan.firsts, 0), at(plan.lasts, 0)
+    count = 0
+    while centre < end and count < len(plan.centres) // 2:
+        reach = 1 + below(random_bits(seed, centre), recipe.window) if recipe.shrink_window else recipe.window
+        sentence = at(plan.sentence_starts, at(plan.sentences, centre)[0])
+        first, last = max(centre - reach, sentence[0]), min(centre + reach, sentence[1] - 1)
+        while first <= last:
+            stop = min(last, first + recipe.span - 1)
+            centres[count], firsts[count], lasts[count] = centre, first, stop
+            count += (first != centre) | (stop != centre)
+            first = stop + 1
+        centre += 1
+    return centre, count
+
+
+@inline
+def _add_output(tables: Tables, view: View, plan: Plan, count: int, row: int, sign: int, mask: int) -> int:
+    at(plan.outputs, count)[0] = address(view, at(tables.output_places, row)[0])
+    at(plan.signs, count)[0] = sign
+    at(plan.output_masks, count)[0] = mask
+    return count + 1
+
+
+@inline
+def _target(plan: Plan, example: int) -> int:
+    return at(plan.words, at(plan.centres, example)[0])[0]
+
+
+@inline
+def plan_steps(recipe: Recipe, tables: Tables, view: View, plan: Plan, examples: int, seed: np.uint64) -> int:
+    """Group the examples into steps and choose their output rows. Returns the number of steps.
+
+    The examples of a group share their noise words. If one of those is a target in the group, each example
+    takes a step of its own and redraws the noise that is its target, so every example's noise is a fair
+    draw from the other words.
+    """
+    noise = at(plan.noise, 0)
+    steps = outputs = draws = 0
+    for begin in range(0, examples, recipe.group):
+        end, clash = min(begin + recipe.group, examples), False
+        if recipe.objective == NEGATIVE:
+            for index in range(recipe.negatives):
+                noise[index] = draw_noise(tables.noise, random_bits(seed, draws + index))
+                for example in range(begin, end):
+                    clash |= noise[index] == _target(plan, example)
+            draws += recipe.negatives
+        size = 1 if clash else end - begin
+        for first in range(begin, end, size):
+            target = _target(plan, first)
+            if recipe.objective == NEGATIVE:
+                for member in range(size):
+                    row = _target(plan, first + member)
+                    outputs = _add_output(tables, view, plan, outputs, row, 1, 1 << member)
+                for index in range(recipe.negatives):
+                    word, give_up = noise[index], draws + MOST_REDRAWS
+                    while word == target:
+                        word = draw_noise(tables.noise, random_bits(seed, draws))
+                        draws += 1
+                        if draws > give_up:
+                            word = (target + 1) % len(tables.noise)
+                    outputs = _add_output(tables, view, plan, outputs, word, -1, ALL_EXAMPLES)
+            elif recipe.objective == HIERARCHICAL:
+                for index in range(tables.path_starts[target], tables.path_starts[target + 1]):
+                    link = at(tables.path_links, index)[0]
+                    outputs = _add_output(tables, view, plan, outputs, link >> 1, 1 - 2 * (link & 1), 1)
+            steps += 1
+            plan.example_starts[steps], plan.output_starts[steps] = first + size, outputs
+    return steps

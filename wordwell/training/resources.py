@@ -1,0 +1,65 @@
+"""Fits a run to the machine: how many threads it uses, and whether its memory is to be had."""
+
+import dataclasses
+
+from wordwell.errors import WordwellError
+from wordwell.limits import GIB, Limits
+from wordwell.machine import usable_memory
+from wordwell.text.encoding import EncodedCorpus
+from wordwell.training.defaults import Choices
+from wordwell.training.lexicon import Words
+from wordwell.training.rows import padded_width
+from wordwell.training.setup import Setup
+from wordwell.training.weights import busy_rows
+
+MOST_REPLICAS = 4  # threads of a deterministic run: each holds every row, and merging more loses quality
+PRIVATE_BYTES = 16 << 20  # of private rows for each thread of any other run
+TOKENS_PER_THREAD = 10_000  # a smaller share of the corpus is done before another thread is of use
+NGRAMS_PER_WORD = 8  # distinct ones, generously
+OTHER_BYTES_PER_WORD = 400  # its key, counts, tables and tree path
+
+
+def memory_budget(limits: Limits) -> int:
+    return limits.job_memory_bytes or int(0.8 * usable_memory())
+
+
+def bytes_per_word(choices: Choices, replicas: int = 0) -> int:
+    """At the peak, the weights stand beside the copy that is written out, and the served vectors."""
+    rows = 2 + NGRAMS_PER_WORD * choices.subwords
+    copies = rows * (2 + replicas) + (2 if choices.vectors == "concat" else 1)
+    scores = 16 * choices.threads if choices.objective == "softmax" else 0
+    return 4 * (copies * padded_width(choices.dim) + scores) + OTHER_BYTES_PER_WORD
+
+
+def check_memory(corpus: EncodedCorpus, words: Words, choices: Choices, limits: Limits) -> None:
+    each, budget = bytes_per_word(choices), memory_budget(limits)
+    if len(words.keys) * each <= budget:
+        return
+    fitting = max(0, budget // each - int((words.parent_rows >= 0).sum()))
+    remedy, fields = "Lower dim", {}
+    if 2 <= fitting < len(corpus.counts) and corpus.counts[1] > corpus.counts[fitting]:
+        fields = {"min_count": int(corpus.counts[fitting]) + 1}
+        remedy = f"Set min_count to {fields['min_count']} or more, lower dim"
+    raise WordwellError(
+        "not_enough_memory",
+        f"{len(words.keys):,} words at dim {choices.dim} need about {len(words.keys) * each / GIB:.3g} GiB, and "
+        f"a job may use {budget / GIB:.3g} GiB. {remedy}, or raise WORDWELL_MAX_JOB_MEMORY_BYTES.",
+        **fields,
+    )
+
+
+def share_rows(setup: Setup, choices: Choices, limits: Limits) -> tuple[Choices, int]:
+    """The choices with the threads that will really run, and the number of rows that each keeps private."""
+    rows, words = len(setup.visits), len(setup.lexicon.keys)
+    tokens = len(setup.lexicon.corpus.tokens)
+    threads = min(choices.threads, max(1, tokens // TOKENS_PER_THREAD))
+    private = min(busy_rows(setup.visits), PRIVATE_BYTES // (4 * padded_width(choices.dim)))
+    if choices.deterministic:
+        fitting = [
+            n
+            for n in range(2, MOST_REPLICAS + 1)
+            if words * bytes_per_word(choices, n) <= memory_budget(limits)
+        ]
+        threads, private = min(threads, max(fitting, default=1)), rows
+    repeats = threads == 1 or private == rows
+    return dataclasses.replace(choices, threads=threads, deterministic=repeats), private

@@ -1,0 +1,174 @@
+"""The operations on whole rows, as explicit vector code.
+
+A row is named by its address and is `vectors` machine vectors long. The length is not compiled in, so a
+new `dim` costs no compilation.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import binding, ir
+from numba import types
+from numba.core import cgutils, config
+
+from wordwell.training.blocks import BLOCK, FLOAT_POINTER, INT, block, broadcast, call, operation, shuffle
+
+_FEATURES = config.CPU_FEATURES or binding.get_host_cpu_features().flatten()  # type: ignore[attr-defined]
+LANES = 16 if "+avx512f" in _FEATURES.split(",") else 8
+STRIP = 14  # vectors held in registers at once: AVX2 has 16, less one for the factor and one to spare
+CACHE_LINE = 64
+
+LONG, VECTOR = ir.IntType(64), ir.VectorType(ir.FloatType(), LANES)
+ROW, ROWS, NUMBER = types.int64, types.CPointer(types.int64), types.int64
+
+
+def padded_width(dim: int) -> int:
+    """Floats in a row. The padding starts at zero, and every update leaves it there."""
+    return -(-dim // LANES) * LANES
+
+
+def _vector(builder: Any, row: Any, index: Any) -> Any:
+    return builder.gep(builder.inttoptr(row, VECTOR.as_pointer()), [index])
+
+
+def _multiply_add(builder: Any, left: Any, right: Any, addend: Any) -> Any:
+    return call(builder, f"llvm.fmuladd.v{LANES}f32", VECTOR, left, right, addend)
+
+
+def _accumulate(builder: Any, count: Any, sums: list[Any], body: Callable[..., list[Any]]) -> list[Any]:
+    """`for index in range(count): sums = body(index, sums)`, with the sums in registers. Needs count ≥ 1."""
+    before, loop, after = builder.block, builder.append_basic_block(), builder.append_basic_block()
+    builder.branch(loop)
+    builder.position_at_end(loop)
+    starts = [LONG(0), *sums]
+    index, *carried = [builder.phi(start.type) for start in starts]
+    following, results = builder.add(index, LONG(1)), body(index, carried)
+    for phi, start, result in zip([index, *carried], starts, [following, *results], strict=True):
+        phi.add_incoming(start, before)
+        phi.add_incoming(result, loop)
+    _keep_rolled(builder.cbranch(builder.icmp_signed("<", following, count), loop, after))
+    builder.position_at_end(after)
+    return results
+
+
+def _keep_rolled(branch: Any) -> None:
+    """These loops are short, so unrolling them only adds branches to mispredict."""
+    module = branch.module
+    hint = module.add_metadata([ir.MetaDataString(module, "llvm.loop.unroll.disable")])
+    loop = ir.values.MDValue(module, [], name=str(len(module.metadata)))
+    loop.operands = (loop, hint)
+    branch.set_metadata("llvm.loop", loop)
+
+
+@operation(block, ROW, ROWS, NUMBER)
+def dots(builder: Any, row: Any, others: Any, vectors: Any) -> Any:
+    """The dot products of `row` with eight `others`."""
+    addresses = [builder.load(builder.gep(others, [LONG(lane)])) for lane in range(BLOCK)]
+
+    def body(index: Any, sums: list[Any]) -> list[Any]:
+        mine, *theirs = (builder.load(_vector(builder, each, index), align=4) for each in [row, *addresses])
+        return [_multiply_add(builder, mine, *pair) for pair in zip(theirs, sums, strict=True)]
+
+    def fold(left: Any, right: Any, order: list[int], gap: int) -> Any:
+        shifted = [lane + gap for lane in order]
+        return builder.fadd(shuffle(builder, left, right, order), shuffle(builder, left, right, shifted))
+
+    sums = _accumulate(builder, vectors, [VECTOR(None)] * BLOCK, body)
+    if LANES > BLOCK:
+        sums = [fold(each, each, list(range(BLOCK)), BLOCK) for each in sums]
+    # Each level halves the number of vectors; the last leaves sum j in lane j.
+    for order, gap in (
+        ([0, 8, 1, 9, 4, 12, 5, 13], 2),
+        ([0, 1, 8, 9, 4, 5, 12, 13], 2),
+        ([0, 1, 2, 3, 8, 9, 10, 11], 4),
+    ):
+        sums = [fold(left, right, order, gap) for left, right in zip(sums[::2], sums[1::2], strict=True)]
+    return sums[0]
+
+
+def _combination(name: str, adds: bool) -> Any:
+    """`row (+)= Σ factors[i · stride] · sources[i]` over i < count, a strip of the row at a time."""
+
+    def strip(builder: Any, size: int, done: Any, row: Any, sources: Any, count: Any, *factor: Any) -> None:
+        def places(row: Any) -> list[Any]:
+            start = _vector(builder, row, done)
+            return [builder.gep(start, [LONG(index)]) for index in range(size)]
+
+        def body(index: Any, sums: list[Any]) -> list[Any]:
+            factors, stride = factor
+            scale = broadcast(
+                builder, builder.load(builder.gep(factors, [builder.mul(index, stride)])), LANES
+            )
+            source = places(builder.load(builder.gep(sources, [index])))
+            return [
+                _multiply_add(builder, scale, builder.load(place, align=4), each)
+                for place, each in zip(source, sums, strict=True)
+            ]
+
+        starts = [builder.load(place, align=4) if adds else VECTOR(None) for place in places(row)]
+        for result, place in zip(_accumulate(builder, count, starts, body), places(row), strict=True):
+            builder.store(result, place, align=4)
+
+    def define(function: Any) -> None:
+        *arguments, vectors = function.args
+        builder = ir.IRBuilder(function.append_basic_block())
+        done = cgutils.alloca_once_value(builder, LONG(0))
+        choose, finish = builder.append_basic_block(), builder.append_basic_block()
+        builder.branch(choose)
+        builder.position_at_end(choose)
+        start = builder.load(done)
+        left = builder.sub(vectors, start)
+        # The last two strips are of like size: a short one has too few sums to hide the latency.
+        half = builder.lshr(left, LONG(1))
+        size = builder.select(builder.icmp_signed("<", half, LONG(STRIP)), half, LONG(STRIP))
+        size = builder.select(builder.icmp_signed("<=", left, LONG(STRIP)), left, size)
+        builder.store(builder.add(start, size), done)
+        switch = builder.switch(size, finish)
+        for length in range(1, STRIP + 1):
+            builder.position_at_end(builder.append_basic_block())
+            switch.add_case(LONG(length), builder.block)
+            strip(builder, length, start, *arguments)
+            builder.cbranch(builder.icmp_signed("==", left, LONG(length)), finish, choose)
+        builder.position_at_end(finish)
+        builder.ret_void()
+
+    def emit(builder: Any, *values: Any) -> None:
+        kind = ir.FunctionType(ir.VoidType(), [value.type for value in values])
+        function = cgutils.get_or_insert_function(builder.module, kind, f"wordwell_{name}")
+        if function.is_declaration:
+            function.linkage = "linkonce_odr"
+            function.attributes.add("noinline")
+            define(function)
+        builder.call(function, values)
+
+    emit.__name__ = name
+    return operation(types.void, ROW, ROWS, NUMBER, FLOAT_POINTER, NUMBER, NUMBER)(emit)
+
+
+set_combination = _combination("set_combination", adds=False)
+add_combination = _combination("add_combination", adds=True)
+
+
+@operation(types.void, ROW, ROW, NUMBER)
+def add_row(builder: Any, row: Any, change: Any, vectors: Any) -> None:
+    def body(index: Any, _: list[Any]) -> list[Any]:
+        place = _vector(builder, row, index)
+        addend = builder.load(_vector(builder, change, index), align=4)
+        builder.store(builder.fadd(builder.load(place, align=4), addend), place, align=4)
+        return []
+
+    _accumulate(builder, vectors, [], body)
+
+
+@operation(types.void, ROW, NUMBER)
+def prefetch(builder: Any, row: Any, vectors: Any) -> None:
+    """Start fetching a row that will soon be written."""
+
+    def body(line: Any, _: list[Any]) -> list[Any]:
+        address = builder.add(row, builder.mul(line, LONG(CACHE_LINE)))
+        pointer = builder.inttoptr(address, ir.IntType(8).as_pointer())
+        call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, INT(1), INT(3), INT(1))
+        return []
+
+    span = builder.add(builder.mul(vectors, LONG(4 * LANES)), LONG(CACHE_LINE - 1))
+    _accumulate(builder, builder.udiv(span, LONG(CACHE_LINE)), [], body)

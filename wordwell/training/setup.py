@@ -1,0 +1,106 @@
+"""What one run of training needs besides its weights: the recipe, the tables, and how busy each row is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordwell.training.defaults import Choices
+from wordwell.training.huffman import tree_paths
+from wordwell.training.lexicon import Lexicon
+from wordwell.training.rows import LANES, padded_width
+from wordwell.training.sampling import alias_table, keep_probability, noise_probability
+from wordwell.training.state import OBJECTIVES, Recipe, Tables
+
+# A step moves each row by the sum over all its pairs at once, so too many pairs overshoot.
+MOST_PAIRS = 33
+MOST_PAIRS_SOFTMAX = 96
+GROUP = 3  # windows that share noise words: with 5 negatives, their 8 output rows fill one block
+SPARE_COUNT = 4  # a rarer word never loses a token to the held-out set
+
+
+def make_recipe(choices: Choices) -> Recipe:
+    cbow, pairs = (
+        choices.architecture == "cbow",
+        choices.window + 1 if choices.shrink_window else 2 * choices.window,
+    )
+    group, span = 1, 2 * choices.window + 1
+    if choices.objective == "softmax":
+        group = min(16, max(1, MOST_PAIRS_SOFTMAX // (1 if cbow else pairs)))
+    elif choices.objective == "negative" and not choices.shared_negatives:
+        span = span if cbow else 1
+    else:
+        if choices.objective == "negative":
+            group = GROUP if cbow else min(GROUP, max(1, MOST_PAIRS // pairs))
+        span = span if cbow or group > 1 else MOST_PAIRS
+    return Recipe(
+        cbow=cbow,
+        objective=OBJECTIVES[choices.objective],
+        window=choices.window,
+        shrink_window=choices.shrink_window,
+        negatives=choices.negatives,
+        mean_gradient=choices.cbow_gradient == "mean",
+        subwords=choices.subwords,
+        group=group,
+        span=span,
+        vectors=padded_width(choices.dim) // LANES,
+    )
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Rows are numbered input rows first (words, then n-grams), and output rows after them."""
+
+    recipe: Recipe
+    lexicon: Lexicon
+    keep: NDArray  # by word, as is `noise`
+    noise: NDArray
+    path_starts: NDArray
+    path_links: NDArray
+    visits: NDArray  # by row: its expected uses for each kept token
+    outputs_per_example: int  # at most
+    work_per_token: float  # multiply-adds to score one token of the corpus, roughly
+
+    @classmethod
+    def of(cls, lexicon: Lexicon, choices: Choices) -> "Setup":
+        recipe, counts = make_recipe(choices), lexicon.counts
+        keep = keep_probability(counts, choices.subsample)
+        noise = noise_probability(counts, choices.noise_exponent)
+        kept = counts * keep / (counts @ keep)
+        starts, links = tree_paths(lexicon.tree)
+        if choices.objective == "negative":
+            outputs, most = kept + noise * choices.negatives / recipe.group, choices.negatives + 1
+        elif choices.objective == "hierarchical":
+            outputs, most = (
+                np.bincount(links >> 1, np.repeat(kept, np.diff(starts))),
+                int(np.diff(starts).max()),
+            )
+        else:
+            outputs, most = np.ones(len(counts)), len(counts)
+        inputs = np.bincount(lexicon.parts, np.repeat(kept, np.diff(lexicon.part_starts)))
+        hidden = 1 if recipe.cbow or choices.objective == "softmax" else choices.window + 1
+        work = (hidden * most + choices.window) * padded_width(choices.dim)
+        return cls(recipe, lexicon, keep, noise, starts, links, np.concatenate([inputs, outputs]), most, work)
+
+    @property
+    def kept_share(self) -> float:
+        """The share of the corpus's tokens, sentence ends included, that an epoch trains on."""
+        return float(self.lexicon.counts @ self.keep) / len(self.lexicon.corpus.tokens)
+
+    def tables(self, places: NDArray) -> Tables:
+        lexicon = self.lexicon
+        tokens = np.asarray(lexicon.corpus.tokens).view()
+        tokens.flags.writeable = False
+        return Tables(
+            tokens=tokens,
+            keep=np.where(lexicon.word_of >= 0, self.keep[lexicon.word_of] * 2.0**31, 0).astype(np.uint32),
+            word_of=lexicon.word_of,
+            common_tokens=int((lexicon.corpus.counts >= SPARE_COUNT).sum()),
+            noise=alias_table(self.noise),
+            input_places=places[lexicon.parts],
+            input_starts=lexicon.part_starts,
+            output_places=places[lexicon.input_rows :],
+            path_starts=self.path_starts,
+            path_links=self.path_links,
+            trained=np.zeros(len(lexicon.keys), np.uint8),
+        )

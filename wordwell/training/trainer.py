@@ -1,0 +1,171 @@
+"""Epochs and rounds: deals the corpus out to threads, merges their work, and keeps the score."""
+
+import math
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordwell.errors import WordwellError
+from wordwell.progress import Monitor
+from wordwell.training.checkpoints import Checkpointer, Checkpoints
+from wordwell.training.defaults import Choices
+from wordwell.training.kernel import held_out_places, train_spans
+from wordwell.training.setup import Setup
+from wordwell.training.state import PIECE, new_plan, new_scratch
+from wordwell.training.weights import Weights
+
+ROUND_TOKENS = 65_536  # for one thread between merges: enough to make the cost of meeting small
+ROUND_WORK = 1e9  # and no more multiply-adds than this, so that a job can be stopped promptly
+FEWEST_ROUNDS = 200  # in a run on several threads, so that their private rows never drift far apart
+MOST_SPANS = 1 << 16  # shuffled in an epoch, so that a corpus larger than memory is read in long stretches
+HELD_OUT_SHARE, HELD_OUT_TOKENS = 0.005, 20_000  # whichever is less
+LAST_RATE = 1e-4  # of the first
+LOSS, PREDICTIONS, TRAINED, ALONE, HELD_OUT_LOSS = range(5)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    loss: list[float]
+    held_out_loss: list[float]
+    trained: NDArray  # by word
+    tokens: dict[str, int]  # what became of the vocabulary's tokens in the last epoch
+
+
+class Trainer:
+    def __init__(self, setup: Setup, weights: Weights, choices: Choices) -> None:
+        self._setup, self._weights, self._choices = setup, weights, choices
+        self._tables = setup.tables(weights.places)
+        most_parts = int(np.diff(self._tables.input_starts).max())
+        self._workspaces = [
+            (
+                weights.view(thread),
+                new_plan(setup.recipe, setup.outputs_per_example, weights.shared.ctypes.data),
+                new_scratch(setup.recipe, setup.outputs_per_example, most_parts),
+            )
+            for thread in range(weights.threads)
+        ]
+        size = len(self._tables.tokens)
+        tokens = min(ROUND_TOKENS, ROUND_WORK / setup.work_per_token)
+        if weights.threads > 1:
+            tokens = min(tokens, size * choices.epochs / (weights.threads * FEWEST_ROUNDS))
+        self._span = math.ceil(min(tokens, max(min(PIECE, size / 256), size / MOST_SPANS)))
+        self._spans = math.ceil(size / self._span)
+        self._rounds = math.ceil(self._spans / (weights.threads * max(1, tokens // self._span)))
+        self._held_out = np.uint64(2**64 * min(HELD_OUT_SHARE, HELD_OUT_TOKENS / size))
+        self._held_out_places = held_out_places(self._tables, self._held_out)
+        self._sums = np.zeros((choices.epochs, 5))
+        self._rounds_done = np.zeros((), np.int64)
+
+    def run(
+        self, monitor: Monitor, checkpoints: Checkpoints | None = None, scratch: Path = Path()
+    ) -> Outcome:
+        """Train for all epochs, or for what is left of them after the last checkpoint."""
+        self._weights.hand_out()
+        saver = checkpoints and self._checkpointer(checkpoints, scratch)
+        if saver:
+            saver.restore()
+        epochs, tokens = self._choices.epochs, int(self._setup.lexicon.corpus.counts.sum())
+        per_round = tokens / self._rounds
+        with (
+            monitor.stage("train", epochs * tokens, "tokens", done=int(self._rounds_done) * per_round),
+            ThreadPoolExecutor(self._weights.threads) as pool,
+        ):
+            for epoch in range(int(self._rounds_done) // self._rounds, epochs):
+                random = np.random.default_rng([self._choices.seed, epoch])
+                seed = random.integers(2**64, dtype=np.uint64)
+                starts = random.permutation(self._spans) * self._span
+                progress = (epoch + np.arange(self._spans) / self._spans) / epochs
+                rates = self._choices.learning_rate * np.maximum(1 - progress, LAST_RATE)
+                while self._rounds_done < (epoch + 1) * self._rounds:
+                    self._round(pool, epoch, starts, rates, seed)
+                    if self._rounds_done % self._rounds == 0:
+                        self._end_epoch(epoch)
+                        monitor.losses(*self._losses(epoch + 1))
+                    monitor.advance(per_round)
+                    if saver:
+                        saver.save_if_due()
+        return self._outcome()
+
+    def _round(
+        self, pool: ThreadPoolExecutor, epoch: int, starts: NDArray, rates: NDArray, seed: int
+    ) -> None:
+        weights, number = self._weights, int(self._rounds_done) % self._rounds
+        parts = self._rounds * weights.threads
+
+        def train(thread: int) -> tuple[float, ...]:
+            part = number * weights.threads + thread
+            mine = slice(self._spans * part // parts, self._spans * (part + 1) // parts)
+            return self._train(thread, starts[mine], self._span, seed, self._held_out, rates[mine])
+
+        self._sums[epoch, :HELD_OUT_LOSS] += np.sum(_on_threads(pool, train, weights.threads), axis=0)
+        if not math.isfinite(self._sums[epoch, LOSS]):
+            raise diverged(self._choices)
+        self._rounds_done += 1
+        due = weights.rows_due(
+            int(self._rounds_done), self._setup.kept_share * len(self._tables.tokens) / parts
+        )
+        if self._rounds_done == self._rounds * self._choices.epochs:
+            due = weights.private_rows
+        if due > 1000:
+            _on_threads(pool, lambda thread: weights.merge(due, thread, weights.threads), weights.threads)
+        else:  # too few to be worth waking the threads for
+            weights.merge(due)
+
+    def _train(self, thread: int, *work: object) -> tuple[float, ...]:
+        return train_spans(self._setup.recipe, self._tables, *self._workspaces[thread], *work)
+
+    def _end_epoch(self, epoch: int) -> None:
+        places, zero = self._held_out_places, np.uint64(0)
+        loss, predictions, *_ = self._train(0, places, 1, zero, zero, np.zeros(len(places)))
+        self._sums[epoch, HELD_OUT_LOSS] = loss / predictions if predictions else np.nan
+
+    def _losses(self, epochs: int) -> tuple[list[float], list[float]]:
+        sums = self._sums[:epochs]
+        held_out = sums[:, HELD_OUT_LOSS]
+        loss = sums[:, LOSS] / np.maximum(sums[:, PREDICTIONS], 1)
+        return loss.tolist(), held_out.tolist() if np.isfinite(held_out).all() else []
+
+    def _checkpointer(self, checkpoints: Checkpoints, scratch: Path) -> Checkpointer:
+        state = {
+            "weights": self._weights.memory,
+            "trained": self._tables.trained,
+            "sums": self._sums,
+            "rounds_done": self._rounds_done,
+        }
+        run = f"{self._choices} {self._weights.memory.shape} {len(self._tables.tokens)} {self._rounds}"
+        return Checkpointer(checkpoints, scratch, run, state)
+
+    def _outcome(self) -> Outcome:
+        tables, last = self._tables, self._sums[-1]
+        loss, held_out_loss = self._losses(self._choices.epochs)
+        if tables.trained.sum() < 2:
+            raise WordwellError(
+                "no_pairs",
+                "No two different words share a sentence, once rare words are left out and frequent ones "
+                "thinned, so there is nothing to learn from. Put each sentence or sequence on one line, "
+                "or lower min_count or subsample.",
+            )
+        # Rows at zero score ln 2 on each output. Twice that is far worse than knowing nothing.
+        if loss[-1] > 2 * math.log(2) * self._setup.outputs_per_example:
+            raise diverged(self._choices)
+        held_out = int((tables.word_of[tables.tokens[self._held_out_places]] >= 0).sum())
+        tokens = {"held_out": held_out, "alone": int(last[ALONE]), "trained": int(last[TRAINED])}
+        subsampled = int(self._setup.lexicon.counts.sum()) - sum(tokens.values())
+        return Outcome(loss, held_out_loss, tables.trained > 0, {"subsampled": subsampled, **tokens})
+
+
+def diverged(choices: Choices) -> WordwellError:
+    return WordwellError(
+        "diverged",
+        f"Training diverged at learning_rate {choices.learning_rate:g}. Lower it, or leave it out.",
+        param="learning_rate",
+    )
+
+
+def _on_threads(pool: ThreadPoolExecutor, work: Callable[[int], object], threads: int) -> list:
+    others = [pool.submit(work, thread) for thread in range(1, threads)]
+    return [work(0), *(other.result() for other in others)]

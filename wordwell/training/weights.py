@@ -1,0 +1,135 @@
+"""The rows being trained, and how threads share them.
+
+All rows lie in one array, the busiest first. Threads that wrote the busy rows in common would fight over
+their cache lines, so each has private copies of them, merged between rounds. The other rows are seldom
+wanted by two threads at once, and are shared without locks. With every row private there is no race at
+all, and the result repeats bit for bit.
+"""
+
+import contextlib
+import mmap
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordwell.compiled.jit import kernel
+from wordwell.training.rows import padded_width
+from wordwell.training.sampling import below, random_bits
+from wordwell.training.state import View
+
+HUGE_PAGE = 2 << 20
+BUSY = 1e-3  # visits for each kept token at which a row is worth a private copy
+MERGE_VISITS = 16  # a thread visits a private row about this often between merges: fewer costs time
+LONGEST_WAIT = 6  # but no row waits more than 2^this rounds
+
+
+def busy_rows(visits: NDArray) -> int:
+    return int((visits >= BUSY).sum())
+
+
+class Weights:
+    def __init__(self, visits: NDArray, dim: int, threads: int, private_rows: int) -> None:
+        """`visits` is how often each row is expected to be used for each kept token."""
+        order = np.argsort(-visits, kind="stable")
+        self.places = np.empty(len(order), np.int32)
+        self.places[order] = np.arange(len(order))
+        self.dim, self.threads, self.private_rows = dim, threads, private_rows if threads > 1 else 0
+        self._visits = visits[order[: self.private_rows]]
+        self.memory = _zero_rows(len(order) + threads * self.private_rows, padded_width(dim))
+        self.shared = self.memory[: len(order)]
+        self.private = self.memory[len(order) :].reshape(threads, self.private_rows, self.memory.shape[1])
+
+    def view(self, thread: int) -> View:
+        private = self.private[thread].ctypes.data
+        return View(self.shared.ctypes.data, private, self.private_rows, self.memory.strides[0])
+
+    def randomize(self, rows: int, seed: int) -> None:
+        """Start the first `rows` uniform in ±0.5 / dim."""
+        _randomize(self.shared, self.places[:rows], self.dim, np.uint64(seed))
+
+    def write(self, rows: NDArray, values: NDArray | np.float32) -> None:
+        self.shared[self.places[rows], : self.dim] = values
+
+    def read(self, rows: slice) -> NDArray:
+        return self.shared[self.places[rows], : self.dim]
+
+    def means(self, starts: NDArray, rows: NDArray) -> NDArray:
+        """For each i, the mean of `rows[starts[i] : starts[i + 1]]`."""
+        return _means(self.shared, starts, self.places[rows], self.dim)
+
+    def hand_out(self) -> None:
+        """Give every thread the shared values of its private rows."""
+        self.private[:] = self.shared[: self.private_rows]
+
+    def rows_due(self, rounds_done: int, kept_per_round: float) -> int:
+        """How many rows to merge now. Rows that are half as busy are merged half as often."""
+        wait = rounds_done & -rounds_done
+        if wait >= 1 << LONGEST_WAIT:
+            return self.private_rows
+        least = min(BUSY, MERGE_VISITS / (wait * kept_per_round))
+        return len(self._visits) - int(np.searchsorted(self._visits[::-1], least))
+
+    def merge(self, rows: int, part: int = 0, parts: int = 1) -> None:
+        merge_rows(self.shared, self.private, rows * part // parts, rows * (part + 1) // parts)
+
+
+@kernel
+def merge_rows(shared: NDArray, private: NDArray, begin: int, end: int) -> None:
+    """Add the threads' changes to each row, and hand the row back to them all.
+
+    Changes that point different ways are different lessons, and add up. Changes that point the same way
+    are one lesson that each thread learnt for itself, and a sum would overshoot. Scaling the sum by
+    Σ|change|² / |Σ change|² gives the sum in the first case and the mean in the second, for any number of
+    threads. (For two threads, Adasum of Maleki et al. rests on the same thought.)
+    """
+    width = shared.shape[1]
+    change = np.empty(width, np.float32)
+    for row in range(begin, end):
+        apart = together = np.float32(0)
+        change[:] = 0
+        for thread in range(len(private)):
+            for column in range(width):
+                own = private[thread, row, column] - shared[row, column]
+                change[column] += own
+                apart += own * own
+        if apart == 0:
+            continue
+        for column in range(width):
+            together += change[column] * change[column]
+        scale = apart / max(apart, together)
+        for column in range(width):
+            shared[row, column] += scale * change[column]
+        for thread in range(len(private)):
+            for column in range(width):
+                private[thread, row, column] = shared[row, column]
+
+
+@kernel
+def _randomize(shared: NDArray, places: NDArray, dim: int, seed: np.uint64) -> None:
+    seed = random_bits(seed, 0)
+    for row, place in enumerate(places):
+        for column in range(dim):
+            shared[place, column] = (
+                below(random_bits(seed, row * dim + column), 1 << 24) / 2**24 - 0.5
+            ) / dim
+
+
+@kernel
+def _means(shared: NDArray, starts: NDArray, places: NDArray, dim: int) -> NDArray:
+    means = np.zeros((len(starts) - 1, dim), np.float32)
+    for index in range(len(means)):
+        share = np.float32(1 / (starts[index + 1] - starts[index]))
+        for place in places[starts[index] : starts[index + 1]]:
+            for column in range(dim):
+                means[index, column] += share * shared[place, column]
+    return means
+
+
+def _zero_rows(rows: int, width: int) -> NDArray:
+    """Zeros on huge pages where the system has them: rows are visited at random, which strains the TLB."""
+    memory = mmap.mmap(-1, 4 * rows * width + HUGE_PAGE, flags=mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS)
+    with contextlib.suppress(AttributeError, OSError):
+        memory.madvise(mmap.MADV_HUGEPAGE)
+    floats = np.frombuffer(memory, np.float32)
+    skip = -floats.ctypes.data % HUGE_PAGE // 4
+    return floats[skip : skip + rows * width].reshape(rows, width)
