@@ -4,6 +4,7 @@ from pydantic import Field, PositiveInt
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from wordwell.errors import WordwellError
+from wordwell.machine import usable_memory
 
 MIB, GIB = 1 << 20, 1 << 30
 
@@ -26,6 +27,10 @@ class Limits(BaseSettings):
     )
     open_models: PositiveInt = Field(64, description="Models that one API process keeps mapped")
     cache_bytes: PositiveInt = Field(20 * GIB, description="A host's local copies of models held in S3")
+
+    @property
+    def job_memory(self) -> int:
+        return self.job_memory_bytes or int(0.8 * usable_memory())
 
     def exceeded(self, name: str, what: str, code: str = "too_large", **fields: object) -> WordwellError:
         """The refusal for `what`, such as "The upload", which has gone past the limit `name`."""

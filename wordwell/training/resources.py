@@ -4,7 +4,6 @@ import dataclasses
 
 from wordwell.errors import WordwellError
 from wordwell.limits import GIB, Limits
-from wordwell.machine import usable_memory
 from wordwell.text.encoding import EncodedCorpus
 from wordwell.training.defaults import Choices
 from wordwell.training.lexicon import Words
@@ -19,10 +18,6 @@ NGRAMS_PER_WORD = 8  # distinct ones, generously
 OTHER_BYTES_PER_WORD = 400  # its key, counts, tables and tree path
 
 
-def memory_budget(limits: Limits) -> int:
-    return limits.job_memory_bytes or int(0.8 * usable_memory())
-
-
 def bytes_per_word(choices: Choices, replicas: int = 0) -> int:
     """At the peak, the weights stand beside the copy that is written out, and the served vectors."""
     rows = 2 + NGRAMS_PER_WORD * choices.subwords
@@ -32,7 +27,7 @@ def bytes_per_word(choices: Choices, replicas: int = 0) -> int:
 
 
 def check_memory(corpus: EncodedCorpus, words: Words, choices: Choices, limits: Limits) -> None:
-    each, budget = bytes_per_word(choices), memory_budget(limits)
+    each, budget = bytes_per_word(choices), limits.job_memory
     if len(words.keys) * each <= budget:
         return
     fitting = max(0, budget // each - int((words.parent_rows >= 0).sum()))
@@ -42,8 +37,8 @@ def check_memory(corpus: EncodedCorpus, words: Words, choices: Choices, limits: 
         remedy = f"Set min_count to {fields['min_count']} or more, lower dim"
     raise WordwellError(
         "not_enough_memory",
-        f"{len(words.keys):,} words at dim {choices.dim} need about {len(words.keys) * each / GIB:.3g} GiB, and "
-        f"a job may use {budget / GIB:.3g} GiB. {remedy}, or raise WORDWELL_MAX_JOB_MEMORY_BYTES.",
+        f"{len(words.keys):,} words at dim {choices.dim} need about {len(words.keys) * each / GIB:.3g} GiB, "
+        f"and a job may use {budget / GIB:.3g} GiB. {remedy}, or raise WORDWELL_MAX_JOB_MEMORY_BYTES.",
         **fields,
     )
 
@@ -58,7 +53,7 @@ def share_rows(setup: Setup, choices: Choices, limits: Limits) -> tuple[Choices,
         fitting = [
             n
             for n in range(2, MOST_REPLICAS + 1)
-            if words * bytes_per_word(choices, n) <= memory_budget(limits)
+            if words * bytes_per_word(choices, n) <= limits.job_memory
         ]
         threads, private = min(threads, max(fitting, default=1)), rows
     repeats = threads == 1 or private == rows
