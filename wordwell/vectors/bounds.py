@@ -133,9 +133,10 @@ def _emit_dots(emit: _Emitter, block: Any, groups: Any, queries: Sequence[Any]) 
 def bound_block(
     _: Any, count: Any, codes: Any, scales: Any, block: Any, words: Any, terms: Any, first: Any, bounds: Any
 ) -> Any:
-    """Fill bounds[i, j] for query `first + i` and row j of `block`, for a constant `count` up to 4.
+    """Bound row j of `block` for query `first + i`, for each i under a constant `count` of at most 4.
 
-    Bit 16 i + j of the result is set where that bound reaches the query's FLOOR: never, if the scale is NaN.
+    Bit 16 i + j of the result is set where the bound reaches the query's FLOOR: never, if the scale is NaN.
+    Unless `bounds` is None, the bound itself goes to bounds[i, j].
     """
 
     def generate(context: Any, b: Any, signature: Any, values: Any) -> Any:
@@ -164,7 +165,8 @@ def bound_block(
                     "llvm.fmuladd.v8f32", FLOATS, b.sitofp(dot, FLOATS), term[SCALE], term[ROW_SLACK]
                 )
                 bound = emit.call("llvm.fmuladd.v8f32", FLOATS, scaled, row_scale, term[QUERY_SLACK])
-                emit.store(bound, emit.at(array(7).data, len(reached) * LANES))
+                if bounds != types.none:
+                    emit.store(bound, emit.at(array(7).data, len(reached) * LANES))
                 reached.append(b.fcmp_ordered(">=", bound, term[FLOOR]))
         return emit.bits(reached)
 

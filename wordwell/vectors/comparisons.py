@@ -6,11 +6,12 @@ import numpy as np
 
 from wordwell.errors import WordwellError
 from wordwell.vectors.lookup import Entries, Entry, Lookup
-from wordwell.vectors.queries import Neighbours, direction, unit_vector
+from wordwell.vectors.queries import Neighbours, direction, listed, unit_vector
 
 
-def similarity(lookup: Lookup, a: Sequence[str], b: Sequence[str]) -> tuple[float, Entries]:
+def similarity(lookup: Lookup, a: str | Sequence[str], b: str | Sequence[str]) -> tuple[float, Entries]:
     """The cosine of the two sets' mean vectors. As in gensim, each word's vector keeps its own length."""
+    a, b = listed(a), listed(b)
     entries = {word: lookup(word) for word in (*a, *b)}
     first, second = (_mean_direction([entries[word] for word in words], lookup) for words in (a, b))
     return float(np.float32(first @ second)), entries

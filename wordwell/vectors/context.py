@@ -46,21 +46,21 @@ def rank_contexts(
     only: Filter = NO_FILTER,
     by: ContextScore = "association",
 ) -> list[Neighbours]:
-    """Rank by the probability p of standing beside the word, or by p log(p / f) for a word of frequency f.
+    """Rank by the probability p of standing beside the word, or by p log(1 + p / f) at frequency f.
 
-    The first favours words that stand beside everything, and p / f alone favours the rarest. Their
-    product, each word's share of the divergence of p from f, favours what is both likely and telling.
+    The first favours words that stand beside everything, and the lift p / f alone favours the rarest.
+    The product favours what is both likely and telling; the 1 keeps it rising with p where p is under f.
     """
     log_frequencies = np.log(np.maximum(require_output_rows(model), 1) / model.total_count, dtype=np.float32)
+    frequencies = np.exp(log_frequencies)
     barred = ~only.index_of(model).rankable
     answers = []
     step = max(1, PASS_SCORES // model.manifest.words)
     for start in range(0, len(queries), step):
         part = queries[start : start + step]
-        logs = log_probabilities(model, np.array([query.target for query in part]), log_frequencies)
-        scores = np.exp(logs)
+        scores = np.exp(log_probabilities(model, np.array([query.target for query in part]), log_frequencies))
         if by == "association":
-            scores *= logs - log_frequencies
+            scores *= np.log1p(scores / frequencies)
         scores[:, barred] = np.nan
         ranking = highest(scores, k, [query.excluded for query in part], only.min_score)
         answers += neighbours_of(model, part, ranking)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -159,6 +160,14 @@ class ModelFolder:
         row = self.row_of(word)
         return row if row is not None and self.trained[row] else None
 
+    def list_rows(self, prefix: str, first: int, limit: int) -> list[int]:
+        """The next rows from `first` on whose keys start with `prefix`, as written or as folded."""
+        if not prefix:
+            return list(range(first, min(first + limit, self.manifest.words)))
+        spellings = filter(None, self.pipeline.spellings(prefix))
+        rows = np.concatenate([self.vocabulary.rows_starting_with(spelling) for spelling in spellings])
+        return np.unique(rows[rows >= first])[:limit].tolist()
+
 
 def _map(path: Path, size: int) -> np.ndarray:
     try:
@@ -167,7 +176,7 @@ def _map(path: Path, size: int) -> np.ndarray:
         return np.asarray(np.lib.format.open_memmap(path, "r"))
     except FileNotFoundError:
         raise damaged(f"{path.name} is missing") from None
-    except ValueError:
+    except (ValueError, TokenError):
         raise damaged(f"{path.name} is not a NumPy array") from None
 
 

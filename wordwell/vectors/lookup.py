@@ -9,6 +9,7 @@ import numpy as np
 from wordwell.errors import WordwellError
 from wordwell.vectors.folder import ModelFolder
 from wordwell.vectors.spelling import SUGGESTIONS
+from wordwell.vectors.subwords import compose
 
 LONGEST_GUESSED = 100  # characters; anything longer is no word to compose or to correct
 SUGGESTING_MISSES = 20  # in one batch, since suggestions cost a thousand times what a look-up does
@@ -37,7 +38,11 @@ def find_entry(model: ModelFolder, word: str) -> Entry | None:
     row = model.row_of(word)
     if row is not None:
         return Entry(model.vocabulary[row], model.vectors[row], row) if model.trained[row] else None
-    return None
+    if not 0 < len(word) <= LONGEST_GUESSED:
+        return None
+    key = model.pipeline.spellings(word)[-1]
+    vector = compose(model.arrays, key)
+    return None if vector is None else Entry(key, vector, None)
 
 
 class Lookup:

@@ -9,7 +9,7 @@ from wordwell.vectors import comparisons, queries
 from wordwell.vectors.context import ContextScore, context_query, rank_contexts
 from wordwell.vectors.folder import ModelContents, ModelFolder, write_model
 from wordwell.vectors.lookup import Lookup
-from wordwell.vectors.queries import AnalogyMethod, Filter, Neighbours, Query
+from wordwell.vectors.queries import AnalogyMethod, Filter, Neighbours, Query, listed
 from wordwell.vectors.texts import Weighting, text_vector
 
 __all__ = ["Model", "ModelContents", "Neighbours", "write_model"]
@@ -66,22 +66,21 @@ class Model(ModelFolder):
 
     def similarity(self, a: str | Sequence[str], b: str | Sequence[str]) -> float:
         """The cosine of two words, or of the means of two sets of words."""
-        return comparisons.similarity(Lookup(self), _listed(a), _listed(b))[0]
+        return comparisons.similarity(Lookup(self), a, b)[0]
 
     def odd_one_out(self, words: Sequence[str]) -> str:
         """The word that is furthest from the mean of them all."""
-        return comparisons.odd_one_out(Lookup(self), _listed(words)).words[0]
+        return comparisons.odd_one_out(Lookup(self), listed(words)).words[0]
 
     def vector(self, word: str, *, normalize: bool = False) -> np.ndarray:
         """A word's vector, as a float32 array of the caller's own."""
-        entry = Lookup(self)(word)
-        return np.array(queries.unit_vector(entry) if normalize else entry.vector, np.float32)
+        return queries.served_vector(Lookup(self)(word), normalize)
 
     def embed(
         self, texts: str | Iterable[str], *, weighting: Weighting = "sif", normalize: bool = True
     ) -> np.ndarray:
         """The vector of a text, or a matrix with a row for each of several."""
-        rows = [text_vector(self, text, weighting, normalize).vector for text in _listed(texts)]
+        rows = [text_vector(self, text, weighting, normalize).vector for text in listed(texts)]
         return (
             rows[0] if isinstance(texts, str) else np.array(rows, np.float32).reshape(-1, self.manifest.dim)
         )
@@ -116,12 +115,8 @@ class Model(ModelFolder):
         return queries.vector_query(self, np.asarray(query))
 
 
-def _listed(words: str | Iterable[str]) -> list[str]:
-    return [words] if isinstance(words, str) else list(words)
-
-
 def _weighted(words: Words | np.ndarray, sign: int) -> list[tuple[str, float]]:
-    weights = words.items() if isinstance(words, Mapping) else [(word, 1.0) for word in _listed(words)]
+    weights = words.items() if isinstance(words, Mapping) else [(word, 1.0) for word in listed(words)]
     if not all(isinstance(word, str) for word, _ in weights):
         raise TypeError("a query is words, a dict of words and weights, or one vector without negative words")
     return [(word, sign * weight) for word, weight in weights]

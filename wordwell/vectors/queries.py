@@ -1,7 +1,7 @@
 """Queries that rank the vocabulary: each is turned into vectors, and all go through the one top-k."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -38,7 +38,7 @@ class Filter:
     min_score: float | None = None
 
     def index_of(self, model: ModelFolder) -> Index:
-        if self.allow is None and not self.deny and self.min_count is None:
+        if self.allow is None and self.deny is None and self.min_count is None:
             return model.index
         allowed = np.full(model.manifest.words, self.allow is None)
         allowed[_rows_of(model, self.allow)] = True
@@ -134,7 +134,7 @@ def analogy_query(lookup: Lookup, a: str, b: str, c: str, method: AnalogyMethod)
 
 
 def rank(model: ModelFolder, queries: Sequence[Query], k: int, only: Filter = NO_FILTER) -> list[Neighbours]:
-    """The k best words for each query, in shared passes. The queries are all 3CosMul analogies, or none is."""
+    """The k best words for each query, in shared passes. Either all are 3CosMul analogies, or none is."""
     index = only.index_of(model)
     if not queries:
         return []
@@ -161,6 +161,15 @@ def unit_vector(entry: Entry) -> np.ndarray:
     return vector / length
 
 
+def served_vector(entry: Entry, normalize: bool) -> np.ndarray:
+    """A float32 copy. A zero vector stays zero."""
+    return np.array(unit_vector(entry) if normalize and entry.vector.any() else entry.vector, np.float32)
+
+
+def listed(words: str | Iterable[str]) -> list[str]:
+    return [words] if isinstance(words, str) else list(words)
+
+
 def direction(total: np.ndarray, largest_term: float = 1) -> np.ndarray:
     """A sum of vectors at unit length, unless they cancel."""
     if (length := math.sqrt(total @ total)) <= CANCELLED * largest_term:
@@ -176,5 +185,5 @@ def _zero_vector(entry: Entry) -> WordwellError:
 
 
 def _rows_of(model: ModelFolder, words: Collection[str] | None) -> list[int]:
-    rows = map(model.row_of, [words] if isinstance(words, str) else () if words is None else words)
+    rows = map(model.row_of, [] if words is None else listed(words))
     return [row for row in rows if row is not None]

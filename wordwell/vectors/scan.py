@@ -48,14 +48,14 @@ def _worse(score: float, row: int, other_score: float, other_row: int) -> bool:
 
 
 @inline
-def _offer(
+def _admit(
     rows: np.ndarray, scores: np.ndarray, excluded: np.ndarray, query: int, row: int, score: float
 ) -> None:
-    if score > scores[query, 0]:
-        for at in range(excluded[query], excluded[query + 1]):
-            if excluded[at] == row:
-                return
-        _replace_worst(rows, scores, query, rows.shape[1], row, score)
+    """For a score that beats the worst. Callers test that, since each call counts references to arrays."""
+    for at in range(excluded[query], excluded[query + 1]):
+        if excluded[at] == row:
+            return
+    _replace_worst(rows, scores, query, rows.shape[1], row, score)
 
 
 @kernel
@@ -82,7 +82,6 @@ def scan_cosines(
     scores: np.ndarray,
 ) -> int:
     """Fill each query's heap by cosine, in one pass over `blocks`. Returns how many rows it rescored."""
-    bounds = np.empty((TILE, BLOCK_ROWS), np.float32)
     for query in range(len(units)):
         terms[query, FLOOR] = scores[query, 0]
     rescored = 0
@@ -90,15 +89,17 @@ def scan_cosines(
         first = 0
         while first < len(units):
             if first + TILE <= len(units):
-                count, hits = TILE, bound_block(TILE, codes, scales, block, words, terms, first, bounds)
+                count, hits = TILE, bound_block(TILE, codes, scales, block, words, terms, first, None)
             else:
-                count, hits = 1, bound_block(1, codes, scales, block, words, terms, first, bounds)
+                count, hits = 1, bound_block(1, codes, scales, block, words, terms, first, None)
             while hits:
                 bit = trailing_zeros(hits)
                 hits &= hits - 1
                 query, row = first + bit // BLOCK_ROWS, block * BLOCK_ROWS + bit % BLOCK_ROWS
-                _offer(rows, scores, excluded, query, row, np.float32(_cosine(vectors, row, units, query)))
-                terms[query, FLOOR] = scores[query, 0]
+                score = np.float32(_cosine(vectors, row, units, query))
+                if score > scores[query, 0]:
+                    _admit(rows, scores, excluded, query, row, score)
+                    terms[query, FLOOR] = scores[query, 0]
                 rescored += 1
             first += count
     return rescored
@@ -142,7 +143,8 @@ def scan_cosmuls(
                     _cosine(vectors, row, units, first + 1),
                     _cosine(vectors, row, units, first + 2),
                 )
-                _offer(rows, scores, excluded, query, row, np.float32(score))
+                if np.float32(score) > scores[query, 0]:
+                    _admit(rows, scores, excluded, query, row, np.float32(score))
                 rescored += 1
     return rescored
 
@@ -152,4 +154,5 @@ def scan_scores(given: np.ndarray, excluded: np.ndarray, rows: np.ndarray, score
     """Fill each query's heap from scores that are already known. NaN is never ranked."""
     for query in range(len(given)):
         for row in range(given.shape[1]):
-            _offer(rows, scores, excluded, query, row, given[query, row])
+            if given[query, row] > scores[query, 0]:
+                _admit(rows, scores, excluded, query, row, given[query, row])

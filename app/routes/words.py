@@ -1,0 +1,47 @@
+"""A model's vocabulary, a page at a time."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+
+from wordwell.service.records import Page
+
+from ..dependencies import ModelAtPath
+from ..query_shapes import FromModel
+
+router = APIRouter(tags=["Queries"])
+
+
+class Listed(BaseModel):
+    word: str
+    count: int | None = Field(description="Occurrences in the corpus; null for imported vectors.")
+    row: int
+    trained: bool = Field(description="A word that got no training is never ranked.")
+
+
+class WordPage(Page[Listed], FromModel):
+    pass
+
+
+@router.get("/models/{ref}/words")
+def words(
+    model: ModelAtPath,
+    prefix: Annotated[str, Query(description="Only words that start so, as written or as folded.")] = "",
+    limit: Annotated[int, Query(ge=1, le=10_000)] = 100,
+    cursor: Annotated[
+        str, Query(pattern=r"^[0-9]{0,10}$", description="The `next` of the page before.")
+    ] = "",
+) -> WordPage:
+    """The words with their counts, commonest first, or in the order of the imported file."""
+    rows = model.list_rows(prefix, int(cursor or 0), limit + 1)
+    results = [
+        Listed(
+            word=model.vocabulary[row],
+            count=None if model.counts is None else int(model.counts[row]),
+            row=row,
+            trained=bool(model.trained[row]),
+        )
+        for row in rows[:limit]
+    ]
+    return WordPage(model=model.id, results=results, next=str(rows[limit]) if len(rows) > limit else None)
