@@ -48,9 +48,13 @@ def build_model(
     options = inherit_options(options, parent) if parent else options
     encoded = read_corpus(corpus, options, workspace)
     choices = choose(options, encoded, goes_on=parent is not None)
+    check_alignable(choices, align_to)
+    save(train(encoded, choices, workspace, parent), folder, workspace, parent, align_to)
+
+
+def check_alignable(choices: Choices, align_to: Model | None) -> None:
     if align_to:
         check_width(choices.dim * (2 if choices.vectors == "concat" else 1), align_to)
-    save(train(encoded, choices, workspace, parent), folder, workspace, parent, align_to)
 
 
 def read_corpus(corpus: Corpus, options: TrainOptions, workspace: Workspace) -> EncodedCorpus:

@@ -51,9 +51,7 @@ def share_rows(setup: Setup, choices: Choices, limits: Limits) -> tuple[Choices,
     private = min(busy_rows(setup.visits), PRIVATE_BYTES // (4 * padded_width(choices.dim)))
     if choices.deterministic:
         fitting = [
-            n
-            for n in range(2, MOST_REPLICAS + 1)
-            if words * bytes_per_word(choices, n) <= limits.job_memory
+            n for n in range(2, MOST_REPLICAS + 1) if words * bytes_per_word(choices, n) <= limits.job_memory
         ]
         threads, private = min(threads, max(fitting, default=1)), rows
     repeats = threads == 1 or private == rows

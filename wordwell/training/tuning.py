@@ -1,0 +1,197 @@
+"""Searches the training options within a time budget, by Optuna's tree-structured Parzen estimator."""
+
+import dataclasses
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import optuna
+from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
+
+from wordwell.errors import WordwellError
+from wordwell.evaluation.evaluate import TestSet, evaluate, read_test
+from wordwell.options import TuneOptions
+from wordwell.progress import Monitor, Progress
+from wordwell.text.encoding import EncodedCorpus
+from wordwell.training.build import Corpus, Workspace, check_alignable, read_corpus, save, train
+from wordwell.training.defaults import Choices, choose
+from wordwell.training.holdout import hold_out_last_items
+from wordwell.training.parent import inherit_options
+from wordwell.vectors.model import Model, ModelContents
+
+SEARCH_SHARE = 0.7  # of the test, to choose by; the rest gives the reported score
+FEWEST_CASES = 10
+MOST_TRIALS = 200  # more would only fit the search's share of the test
+RANDOM_TRIALS = 8  # before the estimator takes over
+TRIAL_SHARE = 0.08  # of the budget for one trial, unless the defaults themselves take longer
+SETTLING_SECONDS = 0.1  # of training, after which its speed is trusted
+
+
+def tune_model(
+    corpus: Corpus,
+    options: TuneOptions,
+    test_file: Path | None,
+    folder: Path,
+    workspace: Workspace,
+    parent: Model | None = None,
+    align_to: Model | None = None,
+) -> None:
+    """Write the best model found, with the trials and its score under `tuning` in its report."""
+    deadline = time.monotonic() + options.budget_seconds
+    options = inherit_options(options, parent) if parent else options
+    test = read_test(test_file, options.kind, workspace.limits) if test_file else None
+    whole = studied = read_corpus(corpus, options, workspace)
+    if test is None:
+        studied, test = hold_out_last_items(whole, workspace.scratch / "studied.int32", options.seed)
+    choosing, reporting = test.split(SEARCH_SHARE, options.seed)
+    if len(test) < FEWEST_CASES or not len(choosing) or not len(reporting):
+        raise WordwellError(
+            "invalid_request",
+            f"The test has {len(test)} cases, too few to choose by and still score fairly. "
+            f"Give at least {FEWEST_CASES} different ones.",
+        )
+    defaults = choose(options, studied, goes_on=parent is not None)
+    check_alignable(defaults, align_to)
+    fixed = {*options.model_dump(exclude_none=True), *(["dim"] if align_to else [])}
+    space = {
+        name: values for name, values in _space(defaults, whole.is_sequences).items() if name not in fixed
+    }
+
+    search = _Search(studied, choosing, workspace, parent, deadline, trains_again=studied is not whole)
+    with workspace.monitor.stage("tune", deadline - time.monotonic(), "seconds"):
+        best = search.run(defaults, space, TRIAL_SHARE * options.budget_seconds)
+        result = evaluate(best.contents, reporting)
+    contents = best.contents if studied is whole else train(whole, best.choices, workspace, parent)
+    contents.report["tuning"] = {
+        **result.model_dump(include={"kind", "metric", "score", "interval", "coverage"}),
+        "cases": {"search": len(choosing), "score": len(reporting)},
+        "trained_again_on_all": studied is not whole,
+        "best_trial": best.number,
+        "trials": search.trials,
+    }
+    save(contents, folder, workspace, parent, align_to)
+
+
+def _space(defaults: Choices, is_sequences: bool) -> dict[str, BaseDistribution]:
+    """Ranges around the defaults, which are the first trial."""
+    space: dict[str, BaseDistribution] = {
+        "architecture": CategoricalDistribution(["skipgram", "cbow"]),
+        "dim": IntDistribution(max(1, defaults.dim // 2), 3 * defaults.dim, log=True),
+        "window": IntDistribution(max(1, defaults.window // 3), 2 * defaults.window + 1, log=True),
+        "epochs": IntDistribution(max(1, defaults.epochs // 3), 3 * defaults.epochs, log=True),
+        "learning_rate": FloatDistribution(defaults.learning_rate / 3, 2 * defaults.learning_rate, log=True),
+    }
+    if defaults.subsample:
+        space["subsample"] = FloatDistribution(
+            defaults.subsample / 10, min(0.5, 10 * defaults.subsample), log=True
+        )
+    if defaults.objective == "negative":
+        space["negatives"] = IntDistribution(3, 25, log=True)
+        space["noise_exponent"] = FloatDistribution(-0.5 if is_sequences else 0.25, 1)
+    return space
+
+
+@dataclass(frozen=True)
+class _Result:
+    number: int
+    score: float
+    seconds: float
+    choices: Choices
+    contents: ModelContents
+
+
+class _TooSlow(Exception):
+    def __init__(self, share: float) -> None:
+        self.share = share  # of the training that there is time for
+
+
+@dataclass
+class _Search:
+    corpus: EncodedCorpus
+    test: TestSet
+    workspace: Workspace
+    parent: Model | None
+    deadline: float
+    trains_again: bool  # on the whole corpus, for which time is kept back
+    trials: list[dict[str, Any]] = dataclasses.field(default_factory=list)
+    _reported: float = dataclasses.field(default_factory=time.monotonic)
+
+    def run(self, defaults: Choices, space: dict[str, BaseDistribution], trial_seconds: float) -> _Result:
+        optuna.logging.set_verbosity(optuna.logging.ERROR)
+        sampler = optuna.samplers.TPESampler(n_startup_trials=RANDOM_TRIALS, seed=defaults.seed % 2**32)
+        study = optuna.create_study(direction="maximize", sampler=sampler)
+        study.enqueue_trial({name: getattr(defaults, name) for name in space})
+        try:
+            best = self._try(defaults, space, self._seconds_left(0) / 2)
+        except _TooSlow:  # the budget is too short for any model, so the quickest is made regardless
+            best = self._try(
+                dataclasses.replace(defaults, epochs=1) if "epochs" in space else defaults, space, None
+            )
+        study.tell(study.ask(space), best.score)
+        shortest, trial_seconds = best.seconds / 2, max(trial_seconds, 1.5 * best.seconds)
+        while (
+            space
+            and len(study.trials) < MOST_TRIALS
+            and (left := self._seconds_left(best.seconds)) > shortest
+        ):
+            trial = study.ask(space)
+            try:
+                result = self._try(
+                    dataclasses.replace(defaults, **trial.params), space, min(trial_seconds, left)
+                )
+            except (_TooSlow, WordwellError) as error:
+                if isinstance(error, WordwellError) and error.code not in (
+                    "diverged",
+                    "not_enough_memory",
+                    "no_pairs",
+                ):
+                    raise
+                study.tell(trial, state=optuna.trial.TrialState.PRUNED)
+                continue
+            study.tell(trial, result.score)
+            best = max(best, result, key=lambda each: each.score)
+        return best
+
+    def _seconds_left(self, best_seconds: float) -> float:
+        """For the next trial, keeping back as much again for whichever model is then trained on all."""
+        left = 0.97 * (self.deadline - time.monotonic()) - 0.3
+        return min(left - best_seconds, left / 2) if self.trains_again else left
+
+    def _try(self, choices: Choices, space: dict[str, BaseDistribution], seconds: float | None) -> _Result:
+        """Train and score, with fewer epochs if those asked for would take more than `seconds`."""
+        began = time.monotonic()
+        try:
+            contents = self._train(choices, seconds)
+        except _TooSlow as slow:
+            epochs = int(0.8 * slow.share * choices.epochs)
+            if "epochs" not in space or seconds is None or epochs < 1:
+                raise
+            return self._try(
+                dataclasses.replace(choices, epochs=epochs), space, seconds - (time.monotonic() - began)
+            )
+        result, taken = evaluate(contents, self.test), time.monotonic() - began
+        if not result.covered:
+            raise WordwellError(
+                "invalid_request",
+                f"The corpus's vocabulary covers no case of the test; it lacks {', '.join(result.missing[:5])}. "
+                "Use a test in the corpus's language, or lower min_count.",
+            )
+        searched = {name: getattr(choices, name) for name in space}
+        self.trials.append({"options": searched, "score": result.score, "seconds": round(taken, 3)})
+        return _Result(len(self.trials) - 1, result.score, taken, choices, contents)
+
+    def _train(self, choices: Choices, seconds: float | None) -> ModelContents:
+        began = time.monotonic()
+
+        def watch(progress: Progress) -> None:
+            now = time.monotonic()
+            self.workspace.monitor.advance(now - self._reported)
+            self._reported = now
+            if seconds is None or not progress.rate or progress.done / progress.rate < SETTLING_SECONDS:
+                return
+            if now - began + (progress.seconds_left or 0) > seconds:
+                raise _TooSlow((seconds - (now - began)) * progress.rate / (progress.total or 1))
+
+        workspace = dataclasses.replace(self.workspace, monitor=Monitor(watch), checkpoints=None)
+        return train(self.corpus, choices, workspace, self.parent)
