@@ -7,6 +7,7 @@ from time import perf_counter
 import structlog
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from structlog.contextvars import bind_contextvars
 
 from wordwell.errors import WordwellError
 
@@ -27,7 +28,7 @@ class Observer:
         began, status = perf_counter(), CLIENT_LEFT
         given = dict(scope["headers"]).get(b"x-request-id", b"")
         request_id = given.decode() if GIVEN_ID.fullmatch(given) else f"{random.getrandbits(64):016x}"
-        scope["request_id"] = request_id
+        bind_contextvars(request_id=request_id)  # the server gives each request a context of its own
 
         async def send_with_id(message: Message) -> None:
             nonlocal status
@@ -46,7 +47,7 @@ class Observer:
             pass
         except Exception as error:
             if not isinstance(error, WordwellError):
-                log.exception("request failed", request_id=request_id)
+                log.exception("request failed")
                 error = unexpected(error, request_id)
             # Once an answer has begun, to leave it unfinished makes the server cut the connection.
             if status == CLIENT_LEFT:
@@ -55,11 +56,4 @@ class Observer:
             seconds, method = perf_counter() - began, scope["method"]
             request_seconds(method, getattr(scope.get("route"), "path", "other"), status).observe(seconds)
             # No header and no query string: they hold keys and users' words.
-            log.info(
-                "request",
-                request_id=request_id,
-                method=method,
-                path=scope["path"],
-                status=status,
-                seconds=round(seconds, 6),
-            )
+            log.info("request", method=method, path=scope["path"], status=status, seconds=round(seconds, 6))
