@@ -1,0 +1,64 @@
+// Calls the API. A request is { method, path, query, json, file, form }; curl.js writes the same as a command.
+
+const KEY = "wordwell.key";
+
+export const apiKey = () => sessionStorage.getItem(KEY) ?? "";
+export const keepKey = (key) => sessionStorage.setItem(KEY, key);
+
+export const modelPath = (ref, rest = "") => `/models/${encodeURIComponent(ref)}${rest}`;
+
+/** The pairs of `values` that have a value. */
+export const given = (values = {}) => Object.entries(values).filter(([, value]) => value != null && value !== "");
+
+export function address({ path, query }) {
+  const search = String(new URLSearchParams(given(query)));
+  return search ? `${path}?${search}` : path;
+}
+
+/** The answer's JSON. Throws an Error that has the fields of the API's error object. */
+export async function call(request, options) {
+  const text = await (await send(request, options)).response.text();
+  return text ? JSON.parse(text) : null;
+}
+
+/** Every page of a list. */
+export async function listAll(path) {
+  const results = [];
+  let cursor = null;
+  do {
+    const page = await call({ path, query: { cursor } });
+    results.push(...page.results);
+    cursor = page.next;
+  } while (cursor);
+  return results;
+}
+
+/** The finished XMLHttpRequest, with a Blob as its response. Unlike fetch, it tells how far an upload is. */
+export async function send(request, { onUpload } = {}) {
+  const exchange = new XMLHttpRequest();
+  exchange.open(request.method ?? "GET", address(request));
+  exchange.responseType = "blob";
+  if (apiKey()) exchange.setRequestHeader("Authorization", `Bearer ${apiKey()}`);
+  if (request.json) exchange.setRequestHeader("Content-Type", "application/json");
+  if (request.file) exchange.setRequestHeader("Content-Type", "application/octet-stream");
+  if (onUpload) exchange.upload.onprogress = onUpload;
+  await new Promise((resolve) => {
+    exchange.onloadend = resolve;
+    exchange.send(bodyOf(request));
+  });
+  if (exchange.status >= 200 && exchange.status < 300) return exchange;
+  throw Object.assign(new Error(), await errorOf(exchange));
+}
+
+function bodyOf({ json, file, form }) {
+  if (!form) return json ? JSON.stringify(json) : file;
+  const body = new FormData();
+  for (const [name, value] of given(form)) body.append(name, value);
+  return body;
+}
+
+async function errorOf({ status, response }) {
+  if (response?.type === "application/json") return JSON.parse(await response.text()).error;
+  const cause = status ? `A proxy answered with status ${status}.` : "The server did not answer.";
+  return { code: "unreachable", message: `${cause} Check that wordwell is running, and try again.` };
+}

@@ -1,0 +1,83 @@
+// Shows the view that the URL names. A view is `async (parameters, signal) => content`.
+
+import { apiKey } from "./api.js";
+import { fill, h } from "./dom.js";
+import { label } from "./format.js";
+import { here, link, refresh } from "./links.js";
+import { listModels } from "./picker.js";
+import { empty, errorNotice } from "./states.js";
+import { analogyView } from "./view-analogy.js";
+import { compareView } from "./view-compare.js";
+import { corpusView } from "./view-corpus.js";
+import { exploreView } from "./view-explore.js";
+import { importView } from "./view-import.js";
+import { jobView } from "./view-job.js";
+import { keyForm } from "./view-key.js";
+import { modelView } from "./view-model.js";
+import { modelsView } from "./view-models.js";
+import { trainView } from "./view-train.js";
+
+const TABS = {
+  explore: { explore: exploreView },
+  analogy: { analogy: analogyView },
+  compare: { compare: compareView },
+  models: { models: modelsView, model: modelView },
+  train: { train: trainView, corpus: corpusView, job: jobView, import: importView },
+};
+const ABOUT_A_MODEL = ["explore", "analogy", "compare"];
+const VIEWS = new Map([...Object.values(TABS).flatMap(Object.entries), ["key", async () => keyForm()]]);
+
+const main = document.querySelector("main");
+let showing = new AbortController();
+let shownView;
+
+async function show() {
+  showing.abort();
+  showing = new AbortController();
+  const { signal } = showing;
+  main.ariaBusy = "true";
+  const content = await contentHere(signal).catch(failure);
+  if (signal.aborted) return;
+  const { view, parameters } = here();
+  const focused = view === shownView && document.activeElement.id;
+  fill(main, content).ariaBusy = null;
+  showTabs(view, parameters.model);
+  document.title = `${main.querySelector("h1, h2")?.textContent ?? "Error"} · wordwell`;
+  (document.getElementById(focused) ?? main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
+  if (view !== shownView || view === "compare") scrollTo(0, 0);
+  shownView = view;
+}
+
+async function contentHere(signal) {
+  if (!here().view) {
+    const isNewcomer = (await listModels())?.every(({ aliases }) => aliases.includes("demo"));
+    signal.throwIfAborted();
+    history.replaceState(null, "", link(isNewcomer ? "train" : "explore"));
+  }
+  const { view, parameters } = here();
+  if (VIEWS.has(view)) return VIEWS.get(view)(parameters, signal);
+  return empty("There is no such view", "Check the address, or pick a view above.");
+}
+
+function failure(error) {
+  if (error.code === "unauthorized" || (error.code === "forbidden" && apiKey())) return keyForm(error);
+  const ways = [h("button", { onclick: refresh }, "Try again"), h("a.button", { href: link("models") }, "See all models")];
+  return [errorNotice(error), h("p.actions", ways)];
+}
+
+function showTabs(view, model) {
+  const tab = ([name, views]) => {
+    const href = link(name, ABOUT_A_MODEL.includes(name) ? { model } : {});
+    return h("a", { href, "aria-current": view in views && "page" }, label(name));
+  };
+  fill(document.querySelector("nav"), Object.entries(TABS).map(tab));
+  document.getElementById("key-link").hidden = !apiKey();
+}
+
+addEventListener("hashchange", show);
+// A file dropped beside a dropzone would otherwise replace the page.
+for (const type of ["dragover", "drop"]) {
+  addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+}
+showTabs(here().view);
+show();

@@ -1,0 +1,76 @@
+// Two models side by side: a word's neighbours, what moved, their options, and their scores on a test.
+
+import { call, modelPath } from "./api.js";
+import { wordBox } from "./completion.js";
+import { commands } from "./curl.js";
+import { h } from "./dom.js";
+import { evaluationCard } from "./evaluation.js";
+import { facts } from "./facts.js";
+import { labelled } from "./fields.js";
+import { label } from "./format.js";
+import { link } from "./links.js";
+import { card, heading, table } from "./parts.js";
+import { findModel, listModels, modelPicker, nameOf, noModels, queryForm, usualModel } from "./picker.js";
+import { ranking } from "./scores.js";
+import { empty, errorNotice, pending } from "./states.js";
+
+const MOVED_WORDS = 8;
+const NEIGHBOURS_SHOWN = 4;
+
+export async function compareView({ model, other, word }) {
+  const models = await listModels();
+  if (models?.length === 0) return noModels();
+  if (models?.length === 1) {
+    const train = h("a.button.primary", { href: link("train") }, "Train another");
+    return empty("It takes two models to compare", "Train a second one, on other text or with other options.", train);
+  }
+  model ??= usualModel(models);
+  other ??= models ? nameOf(models.find((each) => each !== findModel(models, model))) : model;
+  const refs = [model, other];
+  const linkTo = (word) => link("compare", { model, other, word });
+  const searches = word ? refs.map((ref) => ({ path: "/similar", query: { word, model: ref } })) : [];
+  const drift = { path: modelPath(other, "/drift"), query: { from: model, k: MOVED_WORDS } };
+  const box = { id: "word", name: "word", value: word, placeholder: "Type a word to see it in both" };
+  const form = queryForm(
+    "compare",
+    labelled("Word", wordBox(model, box, () => form.requestSubmit())),
+    modelPicker(models, "model", model),
+    modelPicker(models, "other", other, "Other model"),
+    h("button.primary", "Compare"),
+  );
+  const records = refs.map((ref) => findModel(models, ref));
+  return [
+    heading("Compare", "See where two models agree, and which words they understand differently."),
+    form,
+    word && (await sideBySide(refs, searches, linkTo)),
+    card("Words that differ most", pending("Comparing the words…", async () => moved(refs, await call(drift), linkTo))),
+    commands(...searches, drift),
+    records.every(Boolean) && [card("How they were made", differences(refs, records)), await evaluationCard(...refs)],
+  ];
+}
+
+async function sideBySide(refs, searches, linkTo) {
+  const answers = await Promise.all(searches.map((search) => call(search).catch((error) => error)));
+  const inBoth = (word) => answers.every(({ results }) => results?.some((result) => result.word === word));
+  const column = (answer, at) =>
+    card(refs[at], answer instanceof Error ? errorNotice(answer, linkTo) : ranking(answer, linkTo, inBoth));
+  const shared = answers[0].results?.filter(({ word }) => inBoth(word)).length ?? 0;
+  return [h("div.columns", answers.map(column)), h("p.swatch", `Neighbours that both models have: ${shared}`)];
+}
+
+function moved(refs, { results }, linkTo) {
+  if (!results.length) return h("p.muted", "No word stands out. Choose two models that differ.");
+  const some = (words) => words.slice(0, NEIGHBOURS_SHOWN).join(", ");
+  return table(
+    ["Word", ...refs.map((ref) => `Near it in ${ref}`)],
+    results.map(({ word, before, after }) => [h("a", { href: linkTo(word) }, word), some(before), some(after)]),
+  );
+}
+
+function differences(refs, records) {
+  const sides = records.map(({ words, dim, options }) => ({ words, ...options, dim }));
+  const names = [...new Set(sides.flatMap(Object.keys))];
+  const differing = names.filter((name) => (sides[0][name] ?? null) !== (sides[1][name] ?? null));
+  if (!differing.length) return h("p.muted", "They have the same size and options.");
+  return table(["What differs", ...refs], differing.map((name) => [label(name), ...sides.map((side) => facts(side[name]))]));
+}

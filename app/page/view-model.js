@@ -1,0 +1,74 @@
+// One model: how it was made, and what can be done with it.
+
+import { call, modelPath } from "./api.js";
+import { commands, liveCommand } from "./curl.js";
+import { h } from "./dom.js";
+import { evaluationCard } from "./evaluation.js";
+import { exportCard } from "./exporting.js";
+import { facts } from "./facts.js";
+import { labelled } from "./fields.js";
+import { bytes, count, date } from "./format.js";
+import { go, link } from "./links.js";
+import { lossCard } from "./loss.js";
+import { card, confirmed, figures, folded, heading } from "./parts.js";
+import { nameOf } from "./picker.js";
+import { action } from "./states.js";
+
+export async function modelView({ model: ref = "default" }) {
+  const request = { path: modelPath(ref) };
+  const model = await call(request);
+  const name = nameOf(model);
+  const outcome = h("div.outcome");
+  const remove = action(outcome, async () => {
+    if (!(await confirmed(`Delete ${name}?`, "Its vectors are lost, unless you have exported them."))) return;
+    await call({ method: "DELETE", path: modelPath(model.id) });
+    go("models");
+  });
+  const records = { "Options that were used": model.options, Report: model.report };
+  return [
+    heading(
+      name,
+      `${model.id} · ${date(model.created_at)}`,
+      h("button.danger", { onclick: remove }, "Delete model"),
+      h("a.button.primary", { href: link("explore", { model: name }) }, "Explore"),
+    ),
+    outcome,
+    h(
+      "div.columns",
+      card(
+        "Summary",
+        figures({ Words: count(model.words), Dimensions: model.dim, Size: bytes(model.bytes) }),
+        Object.entries(records).map(([title, record]) => Object.keys(record).length > 0 && folded(title, facts(record))),
+        commands(request),
+      ),
+      model.loss.length > 0 && lossCard(model),
+    ),
+    h("div.columns", aliasCard(model), await exportCard(model.id)),
+    await evaluationCard(name),
+  ];
+}
+
+function aliasCard({ id, aliases }) {
+  const outcome = h("div.outcome");
+  const pathOf = (alias) => `/aliases/${encodeURIComponent(alias)}`;
+  const change = (request) =>
+    action(outcome, async () => {
+      await call(request());
+      go("model", { model: id }); // the URL may have named it by an alias that is now gone
+    });
+  const chip = (alias) => {
+    const onclick = change(() => ({ method: "DELETE", path: pathOf(alias) }));
+    return h("span.chip", alias, h("button.quiet", { "aria-label": `Remove the alias ${alias}`, onclick }, "×"));
+  };
+  const input = h("input", { id: "alias", required: true, placeholder: "live", autocomplete: "off" });
+  const request = () => ({ method: "PUT", path: pathOf(input.value || input.placeholder), json: { model: id } });
+  const form = h("form.inline", { onsubmit: change(request) }, labelled("New alias", input), h("button", "Point it here"));
+  return card(
+    "Aliases",
+    h("small", "Programs ask for a model by alias. One that is in use moves here at once, with no query lost."),
+    aliases.length > 0 && h("p.chips", aliases.map(chip)),
+    form,
+    outcome,
+    liveCommand(form, request),
+  );
+}
