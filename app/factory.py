@@ -56,7 +56,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     for router in routers:
         app.include_router(router)
     handle_errors(app)
-    complete_schema(app)
+    complete_schema(app, has_key=bool(settings.api_key))
     _add_layers(app, settings, [route for r in routers for route in r.routes if isinstance(route, APIRoute)])
     return app
 

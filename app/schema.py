@@ -28,6 +28,8 @@ TAGS = [
     {"name": "Operations", "description": "Health and metrics."},
 ]
 
+SHOWN_FIRST = ["/similar", "/analogy", "/vector", "/models", "/models/{ref}"]
+
 ERROR_BODY = {
     "type": "object",
     "required": ["error"],
@@ -50,17 +52,19 @@ def _failure(description: str) -> dict[str, Any]:
     return {"description": description, "content": {"application/json": {"schema": schema}}}
 
 
-def complete_schema(app: FastAPI) -> None:
+def complete_schema(app: FastAPI, has_key: bool) -> None:
     """Call once all routes are in. FastAPI keeps the document that is changed here."""
     document = app.openapi()
+    document["paths"] = dict.fromkeys(SHOWN_FIRST) | document["paths"]
     components = document["components"]
     del components["schemas"]["HTTPValidationError"], components["schemas"]["ValidationError"]
     components["schemas"]["ErrorBody"] = ERROR_BODY
-    components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+    if has_key:
+        components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
     for path, operations in document["paths"].items():
         for operation in operations.values():
             operation["responses"].pop("422", None)
             operation["responses"]["4XX"] = _failure("The request is refused.")
             operation["responses"]["503"] = _failure("Try again after `Retry-After` seconds.")
-            if not PUBLIC.fullmatch(path):
+            if has_key and not PUBLIC.fullmatch(path):
                 operation["security"] = [{"key": []}]
