@@ -38,7 +38,6 @@ _COMPRESSIONS = {
 }
 _BINARY_NAMES = {
     "application/pdf": "a PDF",
-    "application/msword": "a Word file",
     "application/rtf": "an RTF document",
     "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "a Word file",
     "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": "an Excel workbook",
@@ -46,7 +45,12 @@ _BINARY_NAMES = {
     "application/x-ole-storage": "a Word, Excel or PowerPoint file",
     "application/octet-stream": "binary data",
 }
-_KINDS_UNKNOWN_TO_CHARDET = {b"\xd0\xcf\x11\xe0": "application/x-ole-storage", b"{\\rtf": "application/rtf"}
+# chardet names every other kind of file. It takes a short gzip file for UTF-16.
+_SIGNATURES = {
+    b"\x1f\x8b\x08": "application/gzip",
+    b"\xd0\xcf\x11\xe0": "application/x-ole-storage",
+    b"{\\rtf": "application/rtf",
+}
 _DAMAGE = (EOFError, OSError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error, ZstdError)
 
 _HEAD_BYTES = 4096
@@ -94,7 +98,7 @@ class Upload:
             with _damage_reported(name):
                 yield from self._readable(self._tar(whole) if whole.media_type == _TAR else self._zip())
         else:
-            self._check(self._size, self._size)
+            self.check_size(self._size)
             yield whole
 
     def _readable(self, entries: Iterator[tuple[str, IO[bytes]]]) -> Iterator[Member]:
@@ -127,7 +131,7 @@ class Upload:
         self.compression = "zip"
         with zipfile.ZipFile(self._file) as archive:
             entries = [entry for entry in archive.infolist() if not entry.is_dir()]
-            self._check(sum(entry.file_size for entry in entries), self._size)
+            self.check_size(sum(entry.file_size for entry in entries))
             for entry in entries:
                 # zipfile unpacks the other methods with no bound on memory.
                 if entry.flag_bits & 1 or entry.compress_type not in (
@@ -157,6 +161,10 @@ class Upload:
         self._bytes_by_layer[layer] += size
         # A zip's sizes were checked before any was read, and its entries may lie in any order.
         self._check(self._bytes_by_layer[layer], self._size if self.compression == "zip" else self.position)
+
+    def check_size(self, unpacked: int) -> None:
+        """Refuse the upload if this many unpacked bytes are too many for it."""
+        self._check(unpacked, self._size)
 
     def _check(self, unpacked: int, packed: int) -> None:
         if unpacked > self.limits.unpacked_bytes:
@@ -207,9 +215,9 @@ def seekable(stream: IO[bytes]) -> Iterator[IO[bytes]]:
         yield copy
 
 
-def _media_type(stream: io.BufferedReader) -> str:
+def _media_type(stream: Any) -> str:
     head = stream.peek(_HEAD_BYTES)[:_HEAD_BYTES]
-    for signature, media_type in _KINDS_UNKNOWN_TO_CHARDET.items():
+    for signature, media_type in _SIGNATURES.items():
         if head.startswith(signature):
             return media_type
     return chardet.detect(head)["mime_type"] or "text/plain"

@@ -13,8 +13,7 @@ from wordwell.text.containers import Member
 
 BLOCK_BYTES = MIB
 
-# NUL and escape are how UTF-16 and ISO-2022 show themselves in bytes that are otherwise ASCII.
-_NOT_ASCII = re.compile(rb"[\x00\x1b\x80-\xff]")
+_NOT_ASCII = re.compile(rb"[\x00\x80-\xff]|\x1b\$")
 _SAMPLE_BYTES, _LEAD_IN_BYTES = 1 << 16, 1 << 10
 
 
@@ -35,7 +34,7 @@ class Decoder:
         line, data = 1, None
         while data != b"":
             data = self._member.stream.read(BLOCK_BYTES)
-            if not self._encoding and (not data.isascii() or b"\0" in data or b"\x1b" in data):
+            if not self._encoding and not _is_ascii(data, first=line == 1):
                 data += self._member.stream.read(_SAMPLE_BYTES)
                 self._encoding = _detect(data)
                 decoder = codecs.getincrementaldecoder(self.encoding)()
@@ -43,7 +42,9 @@ class Decoder:
                 text = line_ends.decode(decoder.decode(data, not data), not data)
             except UnicodeError as error:
                 if isinstance(error, UnicodeDecodeError):
-                    before = error.object[: error.start].decode(error.encoding.replace("charmap", "latin-1"))
+                    # Every code page calls itself "charmap" here, and has ASCII's line ends.
+                    codec = error.encoding.replace("charmap", "latin-1")
+                    before = error.object[: error.start].decode(codec, "ignore")
                     line += line_ends.decode(before, True).count("\n")
                 raise self._misfit(line) from None
             line += text.count("\n")
@@ -72,11 +73,20 @@ def _checked(encoding: str) -> str:
     return codecs.lookup(encoding).name
 
 
+def _is_ascii(data: bytes, first: bool) -> bool:
+    """UTF-16 and ISO-2022 can be all in bytes under 128, and show themselves by NULs and escapes."""
+    return data.isascii() and not (first and (data.count(0, 0, 256) > 2 or b"\x1b$" in data[:_SAMPLE_BYTES]))
+
+
 def _detect(data: bytes) -> str:
     first = match.start() if (match := _NOT_ASCII.search(data)) else 0
-    start = max(0, first - _LEAD_IN_BYTES)
+    sample = data[max(0, first - _LEAD_IN_BYTES) :][:_SAMPLE_BYTES]
+    # chardet takes UTF-8 with one stray byte for a code page, which would garble every accent in silence.
+    text = sample.decode(errors="replace")
+    if 0 < 5 * text.count("\ufffd") < len(text) - len(text.encode("ascii", "ignore")):
+        return "utf-8"
     found = chardet.detect(
-        data[start : start + _SAMPLE_BYTES],
+        sample,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         prefer_superset=True,
         compat_names=False,

@@ -1,8 +1,9 @@
 """Each file of an upload as a document: its format and field are found, and its text is read in blocks."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice
 from typing import IO, Any
 
@@ -54,7 +55,7 @@ def read_documents(upload: Upload) -> Iterator[Document]:
         reader = _Reader(member.name, options, upload.limits, upload.is_archive)
         if member.media_type == PARQUET or (options.format == "parquet" and not upload.is_archive):
             with seekable(member.stream) as file:
-                yield from reader.parquet(file)
+                yield from reader.parquet(file, upload.check_size)
         else:
             yield from reader.decoded(Decoder(member, options.encoding))
 
@@ -70,13 +71,11 @@ class _Reader:
     def items(self) -> bool:
         return self.options.format == "sequences"
 
-    def parquet(self, file: IO[bytes]) -> Iterator[Document]:
-        if columns := records.sample_columns(
-            islice(records.parquet_records(file, self.name), _SAMPLE_RECORDS)
-        ):
+    def parquet(self, file: IO[bytes], check_size: Callable[[int], None]) -> Iterator[Document]:
+        read = partial(records.parquet_records, file, self.name, check_size)
+        if columns := records.sample_columns(islice(read(), _SAMPLE_RECORDS)):
             field = choose_field(columns, self.options.field, self.name, self.items)
-            values = records.read_field(records.parquet_records(file, self.name, field), field)
-            yield self._field("parquet", field, columns[field], values)
+            yield self._field("parquet", field, columns[field], records.read_field(read(field), field))
 
     def decoded(self, decoder: Decoder) -> Iterator[Document]:
         blocks = iter(decoder)
@@ -104,7 +103,7 @@ class _Reader:
             expected = asked == "csv" or named or (field is not None and not self.in_archive)
             table = find_table(sample, field, expected)
             # Sequences of one length line up like a table, so only a header makes them one.
-            if table and (expected or table.has_usual_header or not self.items):
+            if table and (expected or (table.has_usual_header and table.is_even) or not self.items):
                 return self._table(table, lines)
         if not self.items:
             wrapped = is_wrapped(sample)

@@ -42,7 +42,7 @@ def choose_field(columns: Mapping[str, Sequence[Value]], asked: str | None, name
             list(columns),
         )
     raise _ask_for_field(
-        f"No field of {name} plainly holds text. If each line is a list of items, use format=sequences.",
+        f"No field of {name} plainly holds text; if it is no table, use format=text or format=sequences.",
         list(columns),
     )
 

@@ -15,9 +15,10 @@ LOOK_AHEAD = 16
 
 ONE, HALF = np.uint64(1), np.uint64(32)
 _MIX = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio
+_intrinsic: Any = intrinsic  # its stubs do not know that callers leave out the first argument
 
 
-@intrinsic
+@_intrinsic
 def load_word(_: Any, data: Any, index: Any) -> Any:
     """The 8 bytes at any index of a byte array."""
 
@@ -29,7 +30,7 @@ def load_word(_: Any, data: Any, index: Any) -> Any:
     return types.uint64(data, index), generate
 
 
-@intrinsic
+@_intrinsic
 def prefetch_slot(_: Any, slots: Any, slot: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         start = context.make_array(signature.args[0])(context, builder, arguments[0]).data

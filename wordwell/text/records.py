@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import IO, Any
 
@@ -18,14 +18,20 @@ _JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _
 _OPENS_OBJECT = re.compile(r'\s*(?:\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*+"\s*:|\s*\[\s*\[\s*["\d]')
 _OPENS_DOCUMENT = re.compile(r"\s*(?:\[\s*[\[{]|[\[{]\s*$)")
 _SPACE = re.compile(r"\s*")
+_NOTES = ("#", "//", "```")
 _DEEPEST_FIELD = 8
 _PARQUET_BATCH_ROWS = 1024
 
 
 def looks_like_json(sample: str) -> bool:
-    if _OPENS_OBJECT.match(sample):
+    head = [
+        line for line in sample.lstrip().split("\n", 50)[:50] if line.strip() and not line.startswith(_NOTES)
+    ]
+    if _OPENS_OBJECT.match("\n".join(head)) or 2 * sum(
+        bool(_OPENS_OBJECT.match(line)) for line in head
+    ) > len(head):
         return True
-    first_line = sample.lstrip().partition("\n")[0].rstrip()
+    first_line = head[0] if head else ""
     with contextlib.suppress(ValueError, RecursionError):
         # "[1]" alone may as well be a footnote, or a page number.
         return (
@@ -40,7 +46,7 @@ def json_records(lines: Iterator[str], name: str, limits: Limits) -> Iterator[An
     """The value on each line. A file that is one array, or is indented, is read whole within the limit."""
     first = True
     for number, line in enumerate(lines, 1):
-        if line.isspace():
+        if line.isspace() or line.startswith(_NOTES):
             continue
         try:
             if first and _OPENS_DOCUMENT.match(line):
@@ -50,9 +56,10 @@ def json_records(lines: Iterator[str], name: str, limits: Limits) -> Iterator[An
         except (ValueError, RecursionError) as error:
             if first and isinstance(error, json.JSONDecodeError):
                 number += error.doc.count("\n", 0, min(error.pos, len(error.doc.rstrip())))
+            fault = getattr(error, "msg", "nested too deeply")
             raise WordwellError(
                 "bad_file",
-                f"Line {number:,} of {name} is not valid JSON ({getattr(error, 'msg', 'nested too deeply')}). "
+                f"Line {number:,} of {name} is not valid JSON ({fault}). "
                 "Mend it, or upload the file with format=text.",
                 line=number,
             ) from None
@@ -73,7 +80,9 @@ def _document_records(lines: Iterable[str], name: str, limits: Limits) -> Iterat
         yield from value if isinstance(value, list) else [value]
 
 
-def parquet_records(file: IO[bytes], name: str, field: str | None = None) -> Iterator[Any]:
+def parquet_records(
+    file: IO[bytes], name: str, check_size: Callable[[int], None], field: str | None = None
+) -> Iterator[Any]:
     """The rows of a seekable file: whole, or only the column that holds `field`."""
     try:
         import pyarrow.parquet
@@ -89,7 +98,12 @@ def parquet_records(file: IO[bytes], name: str, field: str | None = None) -> Ite
             for column in table.schema_arrow.names
             if field is None or field == column or field.startswith(f"{column}.")
         ]
+        groups = map(table.metadata.row_group, range(table.num_row_groups))
+        check_size(sum(group.total_byte_size for group in groups))
+        unpacked = 0  # more than the stated sizes, where a column repeats its values
         for batch in table.iter_batches(_PARQUET_BATCH_ROWS, columns=columns, use_threads=False):
+            unpacked += batch.nbytes
+            check_size(unpacked)
             yield from batch.to_pylist()
     except (pyarrow.ArrowException, OSError, ValueError) as error:
         raise WordwellError(

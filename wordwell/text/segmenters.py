@@ -5,7 +5,6 @@ import regex
 _KANA = r"\p{Hiragana}\p{Katakana}ー"
 _UNSPACED = rf"\p{{Han}}{_KANA}\p{{Thai}}\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}"
 _RUN = regex.compile(rf"([{_UNSPACED}]{{1,4096}})")  # the bound keeps a segmenter's memory small
-_PIECE = regex.compile(rf"(?<!\S)[^\s{_UNSPACED}]*+[{_UNSPACED}]\S*")
 _KANA_RUN = regex.compile(f"[{_KANA}]+")
 _HAN_ONLY = regex.compile(r"\p{Han}+")
 
@@ -13,12 +12,8 @@ _HAN_ONLY = regex.compile(r"\p{Han}+")
 _KANA_SHARE_OF_JAPANESE = 0.1
 
 
-def segment(text: str) -> str:
-    """The text with spaces around each Chinese, Japanese, Thai, Lao, Khmer or Burmese word."""
-    return _PIECE.sub(lambda match: _segment_piece(match[0]), text, concurrent=False)
-
-
-def _segment_piece(piece: str) -> str:
+def segment(piece: str) -> str:
+    """A stretch with no whitespace, spaced around each Chinese, Japanese, Thai, Lao, Khmer or Burmese word."""
     kana = sum(map(len, _KANA_RUN.findall(piece, concurrent=False)))
     japanese = kana > _KANA_SHARE_OF_JAPANESE * len(piece)
     parts = _RUN.split(piece, concurrent=False)

@@ -38,6 +38,10 @@ class Table:
     has_usual_header: bool
     quoting: Any = csv.QUOTE_MINIMAL
 
+    @property
+    def is_even(self) -> bool:
+        return all(len(row) == len(self.names) for row in self.sample[:-1])  # the sample may end mid-row
+
     def columns(self) -> dict[str, list[Value]]:
         return {
             name: [row[index] for row in self.sample if index < len(row)]
@@ -64,10 +68,11 @@ def _table_with(delimiter: str, sample: str, field: str | None, expected: bool) 
     top = rows[:_MOST_TITLE_ROWS]
     for start, row in enumerate(top):
         spaced = any(cell.startswith(" ") for cell in row)
-        if _filled(row) > 1 and _is_usual_header(row, field) and (len(row) == width or not (start or spaced)):
+        fits = _filled(row) > 1 and (len(row) == width or not (start or spaced))
+        if fits and _is_usual_header(rows, start, field):
             return _describe(delimiter, rows, start, field)
     starts = [start for start, row in enumerate(top) if len(row) == width and _filled(row) > 1]
-    if not starts or _is_usual_header(rows[0], field):
+    if not starts or _is_usual_header(rows, 0, field):
         return None
     # A title that a spreadsheet has padded with delimiters fills fewer cells than the header does.
     start = next((start for start in starts if 2 * _filled(rows[start]) > width), starts[0])
@@ -76,14 +81,15 @@ def _table_with(delimiter: str, sample: str, field: str | None, expected: bool) 
     if expected:
         return _describe(delimiter, rows, start, field) if even >= 0.7 else None
     spaced_as_prose = 2 * sum(any(cell.startswith(" ") for cell in row[1:]) for row in body) > len(body)
-    if even < 0.9 or len(body) < 2 or spaced_as_prose:
+    ends_in_delimiter = 2 * sum(_filled(row) < 2 for row in body) > len(body)  # as lines of verse do
+    if even < 0.9 or len(body) < 2 or spaced_as_prose or ends_in_delimiter:
         return None
     return _describe(delimiter, rows, start, field)
 
 
 def _describe(delimiter: str, rows: list[list[str]], start: int, field: str | None) -> Table:
     first, rest = rows[start], rows[start + 1 :]
-    usual = _is_usual_header(first, field)
+    usual = _is_usual_header(rows, start, field)
     if not usual and not _could_be_header(first, rest):
         return Table(delimiter, [str(number + 1) for number in range(len(first))], start, rows[start:], False)
     names: dict[str, None] = {}
@@ -92,11 +98,14 @@ def _describe(delimiter: str, rows: list[list[str]], start: int, field: str | No
     return Table(delimiter, list(names), start + 1, rest, usual)
 
 
-def _is_usual_header(row: list[str], field: str | None) -> bool:
-    cells = [cell.strip().lower() for cell in row]
+def _is_usual_header(rows: list[list[str]], index: int, field: str | None) -> bool:
+    cells = [cell.strip().lower() for cell in rows[index]]
     if field and not field.isdigit() and field.strip().lower() in cells:
         return True
-    return any(map(_USUAL_HEADING.fullmatch, cells)) and all(map(_could_be_heading, cells))
+    usual = {cell for cell in rows[index] if _USUAL_HEADING.fullmatch(cell.strip())}
+    # An item or a label may be called "order" too, but then it is met in other rows.
+    recurs = any(usual.issubset(row) for row in rows if row != rows[index])
+    return bool(usual) and not recurs and all(map(_could_be_heading, cells))
 
 
 def _could_be_header(row: list[str], rest: list[list[str]]) -> bool:
@@ -146,7 +155,7 @@ def read_column(lines: Iterable[str], table: Table, field: str, name: str, limit
         if row_size:  # the reader has asked for the rest of a row
             raise _malformed(name, first_line, "opens a quotation mark that is never closed")
 
-    reader = csv.reader(bounded(), delimiter=table.delimiter, quoting=table.quoting)
+    reader = csv.reader(bounded(), delimiter=table.delimiter, quoting=table.quoting, skipinitialspace=True)
     to_skip = table.rows_before_data
     for row in reader:
         if to_skip:

@@ -42,11 +42,11 @@ def unwrap(blocks: Iterable[str]) -> Iterator[str]:
     held = ""
     for block in blocks:
         text = held + block
-        body = text.rstrip()[:-1]  # what the last line end means depends on what stands around it
-        held = text[len(body) :]
+        body = text.rstrip()
+        held = text[max(0, len(body) - 1) :]  # what a line end means depends on what stands on both sides
         if len(held) > 100:
             held = held[0] + ("\n" * min(2, held.count("\n")) or " ")
-        yield _join_lines(body)
+        yield _join_lines(body)[:-1]
     yield _join_lines(held)
 
 
