@@ -1,0 +1,225 @@
+"""The commands that make a model: through the service, or with `--output` in this process."""
+
+import json
+import shlex
+import signal
+import sys
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Any, get_args
+
+import typer
+
+import wordwell
+from wordwell.cli.flags import AsJson, Url, file_or_stdin, flags_of, given
+from wordwell.cli.output import print_json, tell, warnings_as_notes
+from wordwell.cli.summaries import print_model, print_summary
+from wordwell.client.client import Client
+from wordwell.client.connection import Unreachable
+from wordwell.errors import WordwellError
+from wordwell.options import ExportFormat, ImportFormat, ReadOptions, TrainOptions, TuneOptions, parse_options
+from wordwell.progress_bar import progress_bar
+from wordwell.service.records import ImportRequest, Job, JobInputs, TrainRequest, TuneRequest
+
+SAMPLE_ROWS = 150  # where words begin to be about something, and are still well trained
+
+Files = Annotated[list[Path] | None, typer.Argument(help="Corpus files, packed or not; - is standard input.")]
+Uploaded = Annotated[
+    list[str] | None,
+    typer.Option("--corpus", help="The id of a corpus that is uploaded already; repeat it for more."),
+]
+Output = Annotated[
+    Path | None,
+    typer.Option(
+        "--output",
+        "-o",
+        help="Train here, with no service, and save to this file; a name with no ending gets a model folder.",
+    ),
+]
+OutputFormat = Annotated[
+    ExportFormat | None, typer.Option(help="Unless given, the ending of --output tells it.")
+]
+Detach = Annotated[bool, typer.Option("--detach", help="Print the job's id, and do not wait for it.")]
+
+
+@flags_of(TrainOptions, "Training")
+@flags_of(ReadOptions, "Reading")
+@flags_of(JobInputs, "Other models", without=["corpus"])
+def train(
+    files: Files = None,
+    corpora: Uploaded = None,
+    output: Output = None,
+    output_format: OutputFormat = None,
+    detach: Detach = False,
+    as_json: AsJson = False,
+    url: Url = None,
+    **flags: Any,
+) -> None:
+    """Train a model on text or item sequences. Options that are left out are chosen to suit the corpus."""
+    _check_place(files, output, output_format, corpora, flags["alias"] or detach or url)
+    if output:
+        _build_here("train", files or [], output, output_format, as_json, given(flags))
+        return
+    with Client(url) as client:
+        options = given(flags)
+        ids = _upload(client, files or [], TrainRequest, options)
+        _see_through(client, client.train([*(corpora or ()), *ids], **options), detach, as_json, url)
+
+
+@flags_of(TuneOptions, "Search and training")
+@flags_of(ReadOptions, "Reading")
+@flags_of(JobInputs, "Other models", without=["corpus"])
+def tune(
+    files: Files = None,
+    test: Annotated[
+        Path | None,
+        typer.Option(
+            exists=True,
+            dir_okay=False,
+            help="What to score by. With none, each sequence's last item is held out.",
+        ),
+    ] = None,
+    corpora: Uploaded = None,
+    output: Output = None,
+    output_format: OutputFormat = None,
+    detach: Detach = False,
+    as_json: AsJson = False,
+    url: Url = None,
+    **flags: Any,
+) -> None:
+    """Search for the best options within a time budget. Training options that are given stay fixed."""
+    _check_place(files, output, output_format, corpora, flags["alias"] or detach or url)
+    if output:
+        _build_here("tune", files or [], output, output_format, as_json, given(flags | {"test": test}))
+        return
+    with Client(url) as client:
+        options = given(flags)
+        ids = _upload(client, files or [], TuneRequest, options)
+        _see_through(client, client.tune([*(corpora or ()), *ids], test, **options), detach, as_json, url)
+
+
+@flags_of(ImportRequest, "Options")
+def import_(
+    file: Annotated[Path, typer.Argument(help="A vector file, packed or not; - is standard input.")],
+    detach: Detach = False,
+    as_json: AsJson = False,
+    url: Url = None,
+    **flags: Any,
+) -> None:
+    """Make a model of a word2vec, GloVe, fastText .vec or npz file."""
+    with Client(url) as client:
+        with progress_bar() as show:
+            job = client.import_vectors(file_or_stdin(file), progress=show, **given(flags))
+        _see_through(client, job, detach, as_json, url)
+
+
+def _check_place(
+    files: list[Path] | None,
+    output: Path | None,
+    format: str | None,
+    corpora: list[str] | None,
+    for_service: object,
+) -> None:
+    if not (files or corpora):
+        raise typer.BadParameter("give a corpus file, or - for standard input.")
+    if output and (corpora or for_service):
+        raise typer.BadParameter(
+            "--output uses no service, so it takes no --alias, --corpus, --detach or --url."
+        )
+    if format and not output:
+        raise typer.BadParameter("--output-format needs --output.")
+    for file in files or ():
+        if str(file) != "-":
+            file.stat()  # before the files ahead of it are uploaded
+
+
+def _upload(
+    client: Client, files: list[Path], request: type[JobInputs], options: dict[str, Any]
+) -> list[str]:
+    """Takes the reading options out of `options`, and checks the rest before any file is sent."""
+    reading = {name: options.pop(name) for name in ReadOptions.model_fields if name in options}
+    if reading and not files:
+        raise typer.BadParameter(
+            f"--{min(reading)} is set when a file is uploaded, and --corpus keeps its own."
+        )
+    asked = parse_options(request, {"corpus": "to-come", **options})
+    for other in filter(None, [asked.parent, asked.align_to]):
+        client.model(other)
+    ids = []
+    for file in files:
+        with progress_bar() as show:
+            corpus = client.upload(file_or_stdin(file), progress=show, **reading)
+        how = [corpus.format, corpus.field and f"field {corpus.field!r}", corpus.encoding, corpus.compression]
+        tell(f"Uploaded {corpus.name} as {corpus.id} ({', '.join(filter(None, how))}).")
+        ids.append(corpus.id)
+    return ids
+
+
+def _see_through(client: Client, job: Job, detach: bool, as_json: bool, url: str | None) -> None:
+    if detach:
+        print_json(job) if as_json else print(job.id)
+        return
+    try:
+        with progress_bar() as show:
+            model = client.wait(job, show)
+    except KeyboardInterrupt:
+        try:
+            client.cancel(job)
+            tell(f"The job {job.id} is canceled.")
+        except WordwellError as error:
+            tell(f"The job {job.id} is not canceled. {error.message}")
+        raise
+    except Unreachable:
+        tell(f"The job may still finish: wordwell jobs wait {job.id}")
+        raise
+    print_model(model, as_json)
+    if not as_json:
+        rows = _sample_rows(model.words)
+        words = islice(client.words(model=model.id, page_size=rows), rows)
+        if word := _sample([word.word for word in words if word.trained]):
+            place = ["--url", client.url] if url else []
+            _suggest("wordwell", "similar", word, "--model", job.alias or model.id, *place)
+
+
+def _build_here(
+    verb: str,
+    files: list[Path],
+    output: Path,
+    format: ExportFormat | None,
+    as_json: bool,
+    options: dict[str, Any],
+) -> None:
+    from wordwell.local.model import check_destination
+
+    inputs = [*files, *filter(None, [options.get("test")])]
+    if output.exists() and any(file.exists() and file.samefile(output) for file in inputs):
+        raise typer.BadParameter(
+            f"--output would overwrite {output}, which is to be read. Choose another name."
+        )
+    format = check_destination(output, format)
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that temporary files go
+    model = getattr(wordwell, verb)(list(map(file_or_stdin, files)), progress=True, **options)
+    with warnings_as_notes():
+        model.save(output, format)
+    if as_json:
+        print_json({"output": str(output), **model.manifest.model_dump(mode="json", exclude={"files"})})
+        return
+    print_summary({"saved": output}, model.manifest)
+    word = _sample([word for word in model.vocabulary[: _sample_rows(len(model))] if word in model])
+    if word and format in (None, *get_args(ImportFormat)):
+        path, word = (json.dumps(text, ensure_ascii=False) for text in (str(output), word))
+        _suggest(sys.executable, "-c", f"import wordwell; print(wordwell.load({path}).similar({word}))")
+
+
+def _sample_rows(words: int) -> int:
+    return min(SAMPLE_ROWS, 1 + words // 4)
+
+
+def _sample(words: list[str]) -> str | None:
+    """The last that can be pasted into a shell as it is shown."""
+    return next((word for word in reversed(words) if word.isprintable() and not word.startswith("-")), None)
+
+
+def _suggest(*command: str) -> None:
+    tell()
+    tell(f"Try:  {shlex.join(command)}")

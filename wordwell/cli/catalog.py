@@ -1,0 +1,131 @@
+"""The commands that list and manage what the service holds: `models`, `jobs` and `corpora`."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Annotated
+
+import typer
+from pydantic import BaseModel
+
+from wordwell.cli.flags import AsJson, Limit, Url
+from wordwell.cli.output import print_facts, print_json, print_records, tell
+from wordwell.cli.summaries import print_model, settings
+from wordwell.client.client import Client
+from wordwell.progress_bar import facts, progress_bar
+
+Ref = Annotated[str, typer.Argument(help="A model's id or alias.")]
+JobId = Annotated[str, typer.Argument(help="A job's id.")]
+
+
+def _listing(help: str, records: Callable[[Client], Iterator[BaseModel]], *columns: str) -> typer.Typer:
+    """A group of commands which, called by itself, prints the list."""
+    group = typer.Typer(help=help)
+
+    @group.callback(invoke_without_command=True)
+    def list_all(context: typer.Context, limit: Limit = 50, as_json: AsJson = False, url: Url = None) -> None:
+        if context.invoked_subcommand:
+            if url or as_json:  # ignored, --url would send a deletion to another service
+                raise typer.BadParameter(f"put --url and --json after `{context.invoked_subcommand}`.")
+            return
+        with Client(url) as client:
+            rest = records(client)
+            print_records(islice(rest, limit or None), columns, as_json)
+            if next(rest, None):
+                tell(f"These are the newest {limit}; --limit 0 lists all.")
+
+    return group
+
+
+models = _listing(
+    "List the models, or show, alias or delete one.",
+    Client.models,
+    "id",
+    "aliases",
+    "words",
+    "dim",
+    "created_at",
+)
+jobs = _listing(
+    "List the jobs, or show, wait for or cancel one.",
+    Client.jobs,
+    "id",
+    "kind",
+    "status",
+    "created_at",
+    "model",
+)
+corpora = _listing(
+    "List the corpora, or delete one.", Client.corpora, "id", "name", "format", "bytes", "created_at"
+)
+
+
+@models.command("show")
+def show_model(model: Ref = "default", as_json: AsJson = False, url: Url = None) -> None:
+    """The model's size, options and loss."""
+    with Client(url) as client:
+        print_model(client.model(model), as_json, in_full=True)
+
+
+@models.command()
+def alias(model: Ref, name: Annotated[str, typer.Argument(help="The alias.")], url: Url = None) -> None:
+    """Point an alias at a model, in one step."""
+    with Client(url) as client:
+        tell(f"{name} now points at {client.set_alias(name, model).model}.")
+
+
+@models.command()
+def unalias(name: Annotated[str, typer.Argument(help="The alias.")], url: Url = None) -> None:
+    """Delete an alias. Its model stays."""
+    with Client(url) as client:
+        client.delete_alias(name)
+
+
+@models.command("delete")
+def delete_model(model: Ref, url: Url = None) -> None:
+    """Delete a model that no alias points at."""
+    with Client(url) as client:
+        client.delete_model(model)
+
+
+@jobs.command("show")
+def show_job(id: JobId, as_json: AsJson = False, url: Url = None) -> None:
+    """The job's status, progress and outcome."""
+    with Client(url) as client:
+        job = client.job(id)
+    if as_json:
+        print_json(job)
+        return
+    print_facts(
+        {
+            "job": job.id,
+            "kind": job.kind,
+            "status": job.status,
+            "progress": None if job.is_final else f"{job.progress.stage}  {facts(job.progress)}",
+            "options": settings(job.options),
+            "seconds": settings(job.timings),
+            "model": job.model,
+            "error": job.error and job.error.message,
+        }
+    )
+
+
+@jobs.command()
+def wait(id: JobId, as_json: AsJson = False, url: Url = None) -> None:
+    """Follow a job to its end, and print its model. Ctrl-C leaves the job running."""
+    with Client(url) as client, progress_bar() as show:
+        model = client.wait(id, show)
+    print_model(model, as_json)
+
+
+@jobs.command()
+def cancel(id: JobId, url: Url = None) -> None:
+    """Stop a queued or running job."""
+    with Client(url) as client:
+        client.cancel(id)
+
+
+@corpora.command("delete")
+def delete_corpus(id: Annotated[str, typer.Argument(help="A corpus's id.")], url: Url = None) -> None:
+    """Delete a corpus. Models that were trained on it stay."""
+    with Client(url) as client:
+        client.delete_corpus(id)

@@ -1,0 +1,1 @@
+"""A typed client for the service; `wordwell.Client` is its one public name."""

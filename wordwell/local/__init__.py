@@ -1,0 +1,1 @@
+"""Training, loading and saving in the caller's process, with no service."""

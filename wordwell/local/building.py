@@ -1,0 +1,105 @@
+"""Training and tuning in the caller's process, by the very code that a worker runs."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from wordwell.errors import WordwellError
+from wordwell.local.model import LocalModel, load, passing_folder
+from wordwell.options import ReadOptions, TrainOptions, TuneOptions, parse_options
+from wordwell.progress import Monitor
+from wordwell.progress_bar import Listener, progress_bar
+from wordwell.text.source import Source
+from wordwell.training.build import Corpus, Workspace, build_model
+from wordwell.training.tuning import tune_model
+from wordwell.user_files import Input, PathName, on_disk
+from wordwell.vectors.model import Model
+
+Sentences = Input | Sequence[Input] | Iterable[Sequence[str]]
+"""A file, a list of files, or sentences as lists of tokens, which are gone through once."""
+
+
+class _Job(NamedTuple):
+    corpus: Corpus
+    folder: Path
+    workspace: Workspace
+
+
+def train(
+    corpus: Sentences,
+    *,
+    parent: Model | PathName | None = None,
+    align_to: Model | PathName | None = None,
+    progress: bool | Listener = False,
+    **options: Any,
+) -> LocalModel:
+    """Train a model. The options are those of `POST /jobs/train`, and for files those of `POST /corpora`.
+
+    `progress` is True for a progress bar, or a function that hears each `Progress`.
+    """
+    reading = _take_reading(options)
+    training = parse_options(TrainOptions, options)
+    with _job(corpus, reading, progress) as job:
+        build_model(job.corpus, training, job.folder, job.workspace, _open(parent), _open(align_to))
+        return LocalModel(job.folder, "trained")
+
+
+def tune(
+    corpus: Sentences,
+    test: Input | None = None,
+    *,
+    parent: Model | PathName | None = None,
+    align_to: Model | PathName | None = None,
+    progress: bool | Listener = False,
+    **options: Any,
+) -> LocalModel:
+    """As `train`, but search for `budget_seconds` for the options that score best on the `test` file.
+
+    With no test, the last item of each sequence is held out. The trials are in `manifest.report`.
+    """
+    reading = _take_reading(options)
+    tuning = parse_options(TuneOptions, options)
+    with _job(corpus, reading, progress) as job, ExitStack() as stack:
+        test_file = None if test is None else stack.enter_context(on_disk(test))
+        tune_model(job.corpus, tuning, test_file, job.folder, job.workspace, _open(parent), _open(align_to))
+        return LocalModel(job.folder, "tuned")
+
+
+def _take_reading(options: dict[str, Any]) -> ReadOptions:
+    return parse_options(ReadOptions, {name: options.pop(name, None) for name in ReadOptions.model_fields})
+
+
+def _open(model: Model | PathName | None) -> Model | None:
+    return model if model is None or isinstance(model, Model) else load(model)
+
+
+@contextmanager
+def _job(corpus: Any, reading: ReadOptions, progress: bool | Listener) -> Iterator[_Job]:
+    with ExitStack() as stack:
+        if files := _files(corpus):
+            corpus = [Source(stack.enter_context(on_disk(file)), reading) for file in files]
+        elif given := reading.model_dump(exclude_none=True):
+            raise WordwellError(
+                "invalid_request", f"Token lists are not read from a file. Leave out {min(given)}."
+            )
+        folder = stack.enter_context(passing_folder())
+        (folder / "scratch").mkdir()
+        listener = stack.enter_context(progress_bar()) if progress is True else progress or None
+        yield _Job(corpus, folder / "model", Workspace(folder / "scratch", Monitor(listener)))
+
+
+def _files(corpus: Any) -> Sequence[Input]:
+    """The files that `corpus` names; none if it is sentences."""
+    if _is_file(corpus):
+        return [corpus]
+    if not (isinstance(corpus, list | tuple) and corpus and _is_file(first := corpus[0])):
+        return []
+    # Unsplit sentences go to the reader, which says so. Path.exists would raise for a long one.
+    is_sentence = isinstance(first, str) and " " in first and not os.path.exists(first)  # noqa: PTH110
+    return [] if is_sentence else corpus
+
+
+def _is_file(value: object) -> bool:
+    return isinstance(value, str | os.PathLike) or hasattr(value, "read")
