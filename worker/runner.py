@@ -65,7 +65,7 @@ class Attempt:
             ledger.remove_leftovers([self._job.id, model_id])
 
     def _begin(self) -> None:
-        attempts = self._attempts
+        attempts, self._job.progress = self._attempts, Progress(stage="start")
         attempts.count += 1
         attempts.fruitless += 1
         attempts.running, attempts.error = True, None
@@ -75,7 +75,7 @@ class Attempt:
     def _make_model(self, id: str, scratch: Path) -> ModelInfo:
         job, settings, storage = self._job, self._service.settings, self._service.storage
         checkpoints = Checkpoints(
-            lambda: storage.fetch(checkpoint_key(job.id), scratch / "fetched-checkpoint"),
+            lambda: self._fetch_checkpoint(scratch),
             self._keep_checkpoint,
             settings.checkpoint_seconds,
         )
@@ -89,6 +89,11 @@ class Attempt:
             manifest = read_manifest(folder)
             storage.move_in(folder, files_of(id))
         return ModelInfo.of(id, job, manifest)
+
+    def _fetch_checkpoint(self, scratch: Path) -> Path | None:
+        if file := self._service.storage.fetch(checkpoint_key(self._job.id), scratch / "checkpoint"):
+            log.info("checkpoint fetched", attempt=self._attempts.count)
+        return file
 
     def _keep_checkpoint(self, file: Path) -> None:
         """Training goes on without a checkpoint that cannot be stored."""

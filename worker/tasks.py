@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from wordwell.training.build import Workspace, build_model
+from wordwell.training.tuning import tune_model
 from wordwell.vectors.formats.importing import import_vectors
 
 from wordwell.errors import WordwellError
@@ -21,8 +22,6 @@ def train(service: Service, job: Job, folder: Path, workspace: Workspace) -> Non
 
 
 def tune(service: Service, job: Job, folder: Path, workspace: Workspace) -> None:
-    from wordwell.training.tuning import tune_model
-
     sources, parent, align_to = _inputs(service, job, workspace)
     test_file = _upload(service, job, workspace)
     tune_model(sources, TuneOptions(**job.options), test_file, folder, workspace, parent, align_to)

@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -237,3 +238,5 @@ class S3Server(Process):
 
     def __exit__(self, *_):
         self.stop(signal.SIGKILL)  # its orderly stop takes many seconds
+        for path in re.findall(r"on Unix socket (\S+\.sock)", self.output()):
+            Path(path).unlink(missing_ok=True)

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from wordwell.errors import WordwellError
+
 if TYPE_CHECKING:
     from wordwell.service.settings import Settings
 
@@ -66,6 +68,10 @@ def api(
 def worker(data_dir: DataDir = None) -> None:
     """Run one worker, on the queue at WORDWELL_REDIS_URL."""
     settings = _start(data_dir=data_dir)
+    if not settings.redis_url:
+        raise WordwellError(
+            "invalid_request", "Set WORDWELL_REDIS_URL to the API's queue, or use `wordwell serve`."
+        )
     importlib.import_module("wordwell.worker.main").work(settings)
 
 

@@ -5,11 +5,11 @@ import os
 import re
 import sys
 import sysconfig
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from wordwell.options import ReadOptions
+from wordwell.progress_bar import progress_bar
 from wordwell.service.aliases import DEMO
 from wordwell.service.core import Service
 from wordwell.service.logs import configure_logs
@@ -46,11 +46,12 @@ async def run_demo(service: Service, url: str) -> None:
     jobs = service.jobs.page(limit=1).results or [submit_demo(service)]
     if jobs[0].alias != DEMO:
         return
-    stage, shown_at = "", 0.0
-    async for job in watch(service, jobs[0].id):
-        if not job.is_final and (job.progress.stage != stage or time.monotonic() - shown_at > 2):
-            stage, shown_at = job.progress.stage, time.monotonic()
-            print(f"Demo model: {_describe(job)}", flush=True)
+    if not jobs[0].is_final:
+        print("Training the demo model. The first start also compiles the kernels, once.", flush=True)
+    with progress_bar() as show:
+        async for job in watch(service, jobs[0].id):
+            if not job.is_final:
+                show(job.progress)
     if job.model and service.models.has(job.model):
         key = ' -H "Authorization: Bearer $WORDWELL_API_KEY"' if service.settings.api_key else ""
         print(
@@ -58,13 +59,6 @@ async def run_demo(service: Service, url: str) -> None:
         )
     elif job.error:
         print(f"The demo model failed. {job.error.message}")
-
-
-def _describe(job: Job) -> str:
-    if job.status == "queued":
-        return "waiting for the worker, which compiles its kernels at the first start"
-    progress = job.progress
-    return f"{progress.stage} {progress.done / progress.total:.0%}" if progress.total else progress.stage
 
 
 if __name__ == "__main__":

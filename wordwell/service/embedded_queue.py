@@ -1,7 +1,6 @@
 """The queue server that `wordwell serve` runs when it is given none: a real Valkey or Redis, on a socket."""
 
 import asyncio
-import os
 import shutil
 from pathlib import Path
 
@@ -16,11 +15,6 @@ log = structlog.get_logger()
 
 def queue_command(socket: Path) -> list[str]:
     """No TCP port, and nothing saved: upkeep fills an empty queue again from storage."""
-    socket.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if socket.parent.lstat().st_uid != os.getuid():
-        raise WordwellError(
-            "forbidden", f"{socket.parent} belongs to another user. Remove it, then start again."
-        )
     options = {
         "port": "0",
         "unixsocket": str(socket),

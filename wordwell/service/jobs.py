@@ -87,7 +87,7 @@ class Jobs:
             [live] = self._queue.live([id]) or [None]
             job.status = "running"
             job.progress, job.timings = (
-                (live.progress, live.timings) if live else (Progress(stage="running"), {})
+                (live.progress, live.timings) if live else (Progress(stage="start"), {})
             )
         return job
 

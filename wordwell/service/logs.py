@@ -2,9 +2,20 @@
 
 import logging
 import sys
+from contextlib import suppress
 from typing import Any
 
 import structlog
+
+
+class _StandardError:
+    """One write a line, so that processes do not mix theirs. A full disk costs the line, not the request."""
+
+    def info(self, line: str) -> None:
+        with suppress(OSError):
+            sys.stderr.write(f"{line}\n")
+
+    debug = warning = error = exception = critical = info
 
 
 def configure_logs(level: str = "info") -> None:
@@ -22,14 +33,15 @@ def configure_logs(level: str = "info") -> None:
     structlog.configure(
         processors=[*stamps, *rendering],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        logger_factory=lambda *_: _StandardError(),
         cache_logger_on_first_use=True,
     )
     handler = logging.StreamHandler()
+    handler.setLevel(logging.WARNING)  # RQ sets its own logger to tell of every step
     handler.setFormatter(
         structlog.stdlib.ProcessorFormatter(
             foreign_pre_chain=stamps,
             processors=[structlog.stdlib.ProcessorFormatter.remove_processors_meta, *rendering],
         )
     )
-    logging.basicConfig(handlers=[handler], level=logging.WARNING)
+    logging.basicConfig(handlers=[handler])

@@ -5,7 +5,6 @@ import secrets
 import time
 from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, TypeVar
-from urllib.parse import quote
 
 import rq
 from pydantic import BaseModel
@@ -42,14 +41,10 @@ class Live(BaseModel):
     timings: dict[str, float]
 
 
-def redis_url(settings: Settings) -> str:
-    return settings.redis_url or f"unix://{quote(str(settings.queue_socket))}"
-
-
 def connect(settings: Settings) -> Redis:
     """The one retry replaces a connection that a restart of Redis has closed."""
     return Redis.from_url(
-        redis_url(settings), retry=Retry(NoBackoff(), 1, (RedisConnectionError,)), **TIMEOUTS
+        settings.queue_url, retry=Retry(NoBackoff(), 1, (RedisConnectionError,)), **TIMEOUTS
     )
 
 

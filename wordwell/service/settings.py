@@ -6,6 +6,7 @@ import os
 import tempfile
 from pathlib import Path
 from typing import Literal, Self
+from urllib.parse import quote
 
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -46,18 +47,30 @@ class Settings(BaseSettings):
         return self
 
     @property
-    def run_dir(self) -> Path:
-        """What only a running `wordwell serve` needs."""
-        return self.data_dir / "run"
-
-    @property
     def queue_socket(self) -> Path:
         """Where the embedded queue server of this data folder listens."""
-        socket = self.run_dir / "queue" / "socket"
+        socket = self.data_dir / "queue" / "socket"
         if len(os.fsencode(socket)) <= LONGEST_SOCKET_PATH:
             return socket
-        digest = hashlib.sha256(os.fsencode(socket)).hexdigest()[:16]
-        return Path(tempfile.gettempdir()) / f"wordwell-{digest}" / "socket"
+        return self._private_folder(tempfile.gettempdir(), "queue") / "socket"
+
+    @property
+    def queue_url(self) -> str:
+        return self.redis_url or f"unix://{quote(str(self.queue_socket))}"
+
+    @property
+    def metrics_dir(self) -> Path:
+        """Off the disk where possible: these files are mapped, and a full disk would kill their writers."""
+        memory = "/dev/shm"
+        return self._private_folder(
+            memory if os.access(memory, os.W_OK) else tempfile.gettempdir(), "metrics"
+        )
+
+    def _private_folder(self, parent: str, purpose: str) -> Path:
+        """Named for the data folder, so that the next start clears what a crash left."""
+        return Path(
+            parent, f"wordwell-{purpose}-{hashlib.sha256(os.fsencode(self.data_dir)).hexdigest()[:16]}"
+        )
 
     def check_exposure(self) -> None:
         """Refuse to offer the service to other machines without a key."""

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -23,8 +23,8 @@ from wordwell.service.settings import Settings
 # -P keeps the current folder off the import path, where a user's own `app` or `queue.py` might lie.
 PYTHON = [sys.executable, "-P", "-m"]
 STOP_SECONDS = 8  # for children to end by themselves; Docker allows 10
-STEADY_SECONDS = 10  # a child that dies younger is restarted after ever longer pauses
-LONGEST_PAUSE = 5
+STEADY_SECONDS = 5  # a child that dies younger is restarted after ever longer pauses
+LONGEST_PAUSE = 2
 log = structlog.get_logger()
 
 
@@ -60,8 +60,12 @@ class Child:
 
 def supervise(settings: Settings, api_processes: int, workers: int, demo: bool) -> None:
     """Run until SIGTERM, SIGINT or SIGHUP. The socket is held here, so a restart refuses no connection."""
-    with listen(settings) as listener, _run_folder(settings):
-        environment = {**os.environ, "PROMETHEUS_MULTIPROC_DIR": str(settings.run_dir / "metrics")}
+    with listen(settings) as listener, _sole_use(settings):
+        environment = {
+            **os.environ,
+            "PROMETHEUS_MULTIPROC_DIR": str(settings.metrics_dir),
+            "WORDWELL_REDIS_URL": settings.queue_url,
+        }
         queue = [] if settings.redis_url else [Child("queue", queue_command(settings.queue_socket))]
         api = [*PYTHON, "wordwell.cli.main", "api", "--socket", str(listener.fileno())]
         users = [Child("api", api, (listener.fileno(),)) for _ in range(api_processes)]
@@ -87,34 +91,27 @@ def supervise(settings: Settings, api_processes: int, workers: int, demo: bool) 
 
 
 @contextmanager
-def _run_folder(settings: Settings) -> Iterator[None]:
-    """Be the only `serve` of the data folder, with an empty run folder that goes at the end."""
-
-    def clear() -> None:
-        for folder in (settings.run_dir, settings.queue_socket.parent):
-            shutil.rmtree(folder, ignore_errors=True)
-
-    lock = FileLock(settings.data_dir / "serve.lock", blocking=False)
-    try:
-        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock.acquire()
-        clear()
-        (settings.run_dir / "metrics").mkdir(parents=True)
-    except Timeout:
-        raise WordwellError(
-            "busy",
-            f"Another `wordwell serve` is using {settings.data_dir}. Stop it, or give another --data-dir.",
-        ) from None
-    except OSError as error:
-        raise WordwellError(
-            "storage_unavailable",
-            f"Cannot write to {settings.data_dir}: {error.strerror}. Give another --data-dir.",
-        ) from None
-    try:
+def _sole_use(settings: Settings) -> Iterator[None]:
+    """Be the only `serve` of the data folder, with new private folders for the queue and the metrics."""
+    with ExitStack() as stack:
+        try:
+            settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            stack.enter_context(FileLock(settings.data_dir / "serve.lock", blocking=False))
+            for folder in (settings.queue_socket.parent, settings.metrics_dir):
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir(mode=0o700)  # fails, as it must, on a folder that another user put there
+                stack.callback(shutil.rmtree, folder, ignore_errors=True)
+        except Timeout:
+            raise WordwellError(
+                "busy",
+                f"Another `wordwell serve` uses {settings.data_dir}. Stop it, or give another --data-dir.",
+            ) from None
+        except OSError as error:
+            raise WordwellError(
+                "storage_unavailable",
+                f"Cannot make {error.filename}: {error.strerror}. Mend that, or give another --data-dir.",
+            ) from None
         yield
-    finally:
-        clear()
-        lock.release()
 
 
 def _stop(children: list[Child]) -> None:

@@ -11,7 +11,7 @@ from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 
 from wordwell.service.core import Service
-from wordwell.service.queue import TIMEOUTS, channel, redis_url
+from wordwell.service.queue import TIMEOUTS, channel
 from wordwell.service.records import Job
 
 LOOK_SECONDS = 0.5  # between looks at storage when Redis says nothing, or is down
@@ -23,7 +23,7 @@ async def watch(service: Service, id: str) -> AsyncGenerator[Job, None]:
     yield job
     if job.is_final:
         return
-    redis = Redis.from_url(redis_url(service.settings), retry=Retry(NoBackoff(), 0), **TIMEOUTS)
+    redis = Redis.from_url(service.settings.queue_url, retry=Retry(NoBackoff(), 0), **TIMEOUTS)
     async with redis, redis.pubsub() as changes:
         while not job.is_final:
             await _next_change(changes, id)
