@@ -29,7 +29,7 @@ else:
     from backports.zstd import ZstdError
 
 PARQUET = "application/vnd.apache.parquet"
-_ZIP, _TAR = "application/zip", "application/x-tar"
+ZIP, _TAR = "application/zip", "application/x-tar"
 _COMPRESSIONS = {
     "application/gzip": "gz",
     "application/x-bzip2": "bz2",
@@ -69,8 +69,8 @@ class Member:
 class Upload:
     """An open upload. Iterating gives its readable files, and the attributes say what was found so far."""
 
-    def __init__(self, source: Source, limits: Limits) -> None:
-        self.source, self.limits = source, limits
+    def __init__(self, source: Source, limits: Limits, keep_binary: bool = False) -> None:
+        self.source, self.limits, self._keep_binary = source, limits, keep_binary
         self.compression: str | None = None
         self.is_archive = False
         self.skipped: list[str] = []
@@ -93,7 +93,7 @@ class Upload:
     def __iter__(self) -> Iterator[Member]:
         name = self.source.name
         whole = self._decompressed(Member(name, _media_type(self._file), self._file), "upload")
-        if whole.media_type == _TAR or (whole.media_type == _ZIP and not self.compression):
+        if whole.media_type == _TAR or (whole.media_type == ZIP and not self.compression):
             self.is_archive = True
             with _damage_reported(name):
                 yield from self._readable(self._tar(whole) if whole.media_type == _TAR else self._zip())
@@ -108,10 +108,10 @@ class Upload:
             if any(part.startswith((".", "__MACOSX")) for part in PurePosixPath(name).parts if part != ".."):
                 continue
             member = self._decompressed(self._metered(name, stream, "entries"), "compressed entries")
-            if is_readable(member):
+            if self._keep_binary or is_readable(member):
                 found = True
                 yield member
-            elif member.media_type in (_ZIP, _TAR, *_COMPRESSIONS):
+            elif member.media_type in (ZIP, _TAR, *_COMPRESSIONS):
                 raise unreadable(member)
             else:
                 self.skipped.append(name)
@@ -194,13 +194,18 @@ def is_readable(member: Member) -> bool:
     return member.media_type.startswith("text/") or member.media_type == PARQUET
 
 
+def binary_kind(member: Member) -> str:
+    return _BINARY_NAMES.get(member.media_type, f"a binary file ({member.media_type})")
+
+
 def unreadable(member: Member) -> WordwellError:
     """The refusal of a file that holds no plain text."""
-    if member.media_type in (_ZIP, _TAR, *_COMPRESSIONS):
+    if member.media_type in (ZIP, _TAR, *_COMPRESSIONS):
         reason = "is an archive packed inside another. Unpack the outer one, and upload what it holds."
     else:
-        kind = _BINARY_NAMES.get(member.media_type, f"a binary file ({member.media_type})")
-        reason = f"is {kind}, not text. Save its text as plain text, CSV, JSON Lines or Parquet."
+        reason = (
+            f"is {binary_kind(member)}, not text. Save its text as plain text, CSV, JSON Lines or Parquet."
+        )
     return WordwellError("unsupported_format", f"{member.name} {reason}")
 
 

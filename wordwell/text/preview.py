@@ -79,13 +79,18 @@ def _try_unpacking(source: Source, limits: Limits) -> dict[str, Any]:
     return {"compression": upload.compression, "files": files, "skipped": upload.skipped[:_MOST_FILES]}
 
 
+def _line_heads(document: Document, size: int) -> Iterator[bytes]:
+    """The first bytes of each line of the first blocks."""
+    rest = b""
+    for block in islice(document.blocks, _MOST_BLOCKS):
+        *lines, rest = (rest + block).split(LIST_END if document.listed else b"\n")
+        yield from (line[:size] for line in lines if line)
+        rest = rest[:size]
+    yield rest[:size]
+
+
 def _sentences(document: Document, limits: Limits) -> Iterator[list[str]]:
-    end = LIST_END if document.listed else b"\n"
-    lines = (
-        line for block in islice(document.blocks, _MOST_BLOCKS) for line in block.split(end) if line.strip()
-    )
-    for line in islice(lines, _MOST_LINES):
-        head = line[: _SENTENCE_BYTES + limits.token_bytes]
+    for head in islice(_line_heads(document, _SENTENCE_BYTES + limits.token_bytes), _MOST_LINES):
         if document.format == "sequences":
             tokens = head.split(KEY_END) if document.listed else _ANY_SPACE.split(head)
         else:

@@ -13,7 +13,7 @@ _KANA_SHARE_OF_JAPANESE = 0.1
 
 
 def segment(piece: str) -> str:
-    """A stretch with no whitespace, spaced around each Chinese, Japanese, Thai, Lao, Khmer or Burmese word."""
+    """The piece with spaces around each Chinese, Japanese, Thai, Lao, Khmer or Burmese word."""
     kana = sum(map(len, _KANA_RUN.findall(piece, concurrent=False)))
     japanese = kana > _KANA_SHARE_OF_JAPANESE * len(piece)
     parts = _RUN.split(piece, concurrent=False)

@@ -50,7 +50,8 @@ _INSIDE_A_TERM = "|".join(
 )
 # The first two branches spare most marks the long look behind: those that end a piece, or join nothing.
 _PUNCTUATION = regex.compile(
-    rf"[^a-z\n\p{{L}}\p{{N}}\p{{M}} ](?:(?=\n)(?<![+#%])|(?<![-._&@',:/+#%·\u200c\u200d])|(?<!{_INSIDE_A_TERM}))",
+    rf"[^a-z\n\p{{L}}\p{{N}}\p{{M}} ]"
+    rf"(?:(?=\n)(?<![+#%])|(?<![-._&@',:/+#%·\u200c\u200d])|(?<!{_INSIDE_A_TERM}))",
 )
 # From a character that may be an emoji, or of a script without spaces, to the end of its piece.
 _BEYOND_ALPHABETS = re.compile(
