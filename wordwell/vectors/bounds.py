@@ -6,7 +6,7 @@ into a 16-bit lane for a *run* of 8 groups, and only then into 32 bits. The 16-b
 way: wordwell.vectors.rounding keeps their final values in range.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from llvmlite import ir
@@ -30,6 +30,8 @@ I8, I16, I32, I64 = (ir.IntType(bits) for bits in (8, 16, 32, 64))
 BYTES, SHORTS, INTS = ir.VectorType(I8, 4 * LANES), ir.VectorType(I16, 2 * LANES), ir.VectorType(I32, LANES)
 FLOATS = ir.VectorType(ir.FloatType(), LANES)
 HALVES = range(BLOCK_ROWS // LANES)
+
+_intrinsic: Callable[[Any], Any] = intrinsic(prefer_literal=True)
 
 
 class _Emitter:
@@ -129,7 +131,7 @@ def _emit_dots(emit: _Emitter, block: Any, groups: Any, queries: Sequence[Any]) 
     return [[b.load(total) for total in wide] for wide in totals]
 
 
-@intrinsic(prefer_literal=True)
+@_intrinsic
 def bound_block(
     _: Any, count: Any, codes: Any, scales: Any, block: Any, words: Any, terms: Any, first: Any, bounds: Any
 ) -> Any:

@@ -110,7 +110,7 @@ def _write_chunks(path: Path, dtype: np.dtype, shape: tuple[int, ...], chunks: I
             file, {"descr": dtype.str, "fortran_order": False, "shape": shape}
         )
         for chunk in chunks:
-            file.write(np.ascontiguousarray(chunk))
+            file.write(np.ascontiguousarray(chunk).data)
     return path
 
 

@@ -37,7 +37,9 @@ def composed_words(entries: Entries) -> list[str]:
 def find_entry(model: ModelFolder, word: str) -> Entry | None:
     row = model.row_of(word)
     if row is not None:
-        return Entry(model.vocabulary[row], model.vectors[row], row) if model.trained[row] else None
+        return (
+            Entry(model.vocabulary.keys_of([row])[0], model.vectors[row], row) if model.trained[row] else None
+        )
     if not 0 < len(word) <= LONGEST_GUESSED:
         return None
     key = model.pipeline.spellings(word)[-1]
