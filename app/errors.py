@@ -62,7 +62,7 @@ def _explain_refusal(request: Request, error: HTTPException) -> WordwellError:
     if isinstance(error.__cause__, WordwellError):  # FastAPI wraps whatever is raised while it reads a body
         return error.__cause__
     if error.status_code == 400:
-        return WordwellError("invalid_request", "The body could not be read. Send JSON, in UTF-8.")
+        return WordwellError("bad_request", "The body could not be read. Send JSON, in UTF-8.")
     return WordwellError("not_found", f"Nothing is at {request.scope['path']}. /docs lists the routes.")
 
 

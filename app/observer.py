@@ -12,10 +12,12 @@ from structlog.contextvars import bind_contextvars
 from wordwell.errors import WordwellError
 
 from .errors import error_response, unexpected
+from .guard import QUERIES
 from .metrics import request_seconds
 
 GIVEN_ID = re.compile(rb"[\w.:-]{1,100}")
 CLIENT_LEFT = 499  # nginx's status for it; logged and counted, never sent
+ROUTINE = {QUERIES, "Operations"}
 
 log = structlog.get_logger()
 
@@ -25,6 +27,15 @@ class Observer:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Only HTTP goes on to the layers within."""
+        if scope["type"] == "http":
+            await self._answer(scope, receive, send)
+        elif scope["type"] == "lifespan":
+            await scope["app"].router(scope, receive, send)
+        else:
+            await send({"type": "websocket.close"})
+
+    async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
         began, status = perf_counter(), CLIENT_LEFT
         given = dict(scope["headers"]).get(b"x-request-id", b"")
         request_id = given.decode() if GIVEN_ID.fullmatch(given) else f"{random.getrandbits(64):016x}"
@@ -53,7 +64,14 @@ class Observer:
             if status == CLIENT_LEFT:
                 await error_response(error)(scope, receive, send_with_id)
         finally:
-            seconds, method = perf_counter() - began, scope["method"]
-            request_seconds(method, getattr(scope.get("route"), "path", "other"), status).observe(seconds)
-            # No header and no query string: they hold keys and users' words.
-            log.info("request", method=method, path=scope["path"], status=status, seconds=round(seconds, 6))
+            _record(scope, status, perf_counter() - began, followed=bool(given))
+
+
+def _record(scope: Scope, status: int, seconds: float, followed: bool) -> None:
+    """A line would add a fifth to a query's cost, so those that went well are logged only when asked for."""
+    route, method = scope.get("route"), scope["method"]
+    request_seconds(method, route.path if route else "other", status).observe(seconds)
+    routine = route and status == 200 and not followed and not ROUTINE.isdisjoint(getattr(route, "tags", ()))
+    # No header and no query string: they hold keys and users' words.
+    write = log.debug if routine else log.info
+    write("request", method=method, path=scope["path"], status=status, seconds=round(seconds, 6))

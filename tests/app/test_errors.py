@@ -25,8 +25,6 @@ JSON = {"Content-Type": "application/json"}
         (b'{"corpus": "c", "objective": "hierarchical", "vectors": "concat"}', None, "tree nodes"),
         (b"{}", "corpus", "required"),
         (b'{"corpus": ', None, "JSON"),
-        (b'{"corpus": "\xff"}', None, "JSON"),
-        (b"[" * 50_000, None, "JSON"),
         (b"", None, "JSON"),
     ],
     ids=lambda value: ascii(value)[:40],
@@ -37,6 +35,12 @@ def test_a_bad_body_gets_422_naming_the_cause(guarded, path, body, param, told):
     assert error["code"] == "invalid_request"
     assert told in error["message"]
     assert param is None or error["param"].partition(".")[0] == param
+
+
+@pytest.mark.parametrize("body", [b'{"corpus": "\xff"}', b"[" * 50_000], ids=["not UTF-8", "too deep"])
+def test_a_body_that_cannot_be_read_gets_400(guarded, body):
+    answer = guarded.client.post("/jobs/train", content=body, headers=JSON)
+    assert refusal(answer, 400)["code"] == "bad_request"
 
 
 def test_json_sent_as_a_form_is_told_which_content_type_to_use(guarded):

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.app.royal_text import royal_text
+from tests.service.stocking import add_model
 
 
 def total(server, name, **labels):
@@ -33,6 +34,14 @@ def test_a_callers_request_id_is_kept_only_if_it_is_plain(guarded):
         guarded.client.get("/health", headers={"X-Request-ID": "mine-1"}).headers["x-request-id"] == "mine-1"
     )
     assert guarded.client.get("/health", headers={"X-Request-ID": '"}{'}).headers["x-request-id"].isalnum()
+
+
+def test_a_query_that_went_well_is_logged_only_if_its_caller_gave_an_id(guarded):
+    query = f"/similar?word=cat&model={add_model(guarded.service)}"
+    routine = guarded.client.get(query).raise_for_status().headers["x-request-id"]
+    guarded.client.get(query, headers={"X-Request-ID": "followed"})
+    assert logged(guarded, "followed")[0]["status"] == 200
+    assert routine not in guarded.output()
 
 
 def test_the_log_ties_a_job_to_the_request_that_made_it(guarded):

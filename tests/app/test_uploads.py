@@ -123,3 +123,9 @@ def test_a_client_that_leaves_mid_upload_leaves_no_file(guarded, leaves_nothing)
     with begin_request(guarded, "POST /corpora", KEY, "Content-Length: 5000000") as connection:
         connection.sendall(TEXT * 5000)
         until(lambda: any(file.stat().st_size for file in staged(guarded)))
+
+
+def test_an_upload_that_a_killed_process_left_behind_is_swept(guarded):
+    left = guarded.service.storage.staging / "abandoned"
+    (left / "work").mkdir(parents=True)
+    until(lambda: not left.exists())
