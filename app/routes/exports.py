@@ -6,7 +6,8 @@ from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
 from wordwell.options import ExportFormat
-from wordwell.vectors.formats.exporting import FILE_TYPES, ExportOptions, export
+from wordwell.vectors.formats.exporting import export
+from wordwell.vectors.formats.options import FILE_TYPES, ExportOptions
 
 from ..dependencies import ModelAtPath
 from ..uploads import BINARY

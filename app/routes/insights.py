@@ -6,10 +6,12 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 from starlette.concurrency import run_in_threadpool
 
-from wordwell.evaluation.evaluate import Evaluation, evaluate, read_test
-from wordwell.options import Options, ReadOptions, TestKind
-from wordwell.vectors.drift import DEFAULT_WORDS, Drift, drift
-from wordwell.vectors.projection import MOST_POINTS, WordMap, word_map
+from wordwell.evaluation.evaluate import evaluate, read_test
+from wordwell.evaluation.records import EvaluateOptions, Evaluation
+from wordwell.options import ReadOptions
+from wordwell.vectors.drift import DEFAULT_WORDS, drift
+from wordwell.vectors.projection import MOST_POINTS, word_map
+from wordwell.vectors.records import Drift, WordMap
 
 from ..dependencies import CurrentLimits, ModelAtPath, Models
 from ..guard import QUERIES
@@ -17,19 +19,6 @@ from ..query_shapes import FromModel, word_like
 from ..uploads import FILE_BODY, SmallUpload
 
 router = APIRouter()
-
-
-class EvaluateRequest(Options):
-    kind: TestKind | None = Field(None, description="What the file holds; found from it where that is plain.")
-    cutoff: int | None = Field(
-        None, ge=1, le=2**31 - 1, description="Use only the first words; 300,000, or all for `sequences`."
-    )
-    case_sensitive: bool | None = Field(None, description="Tell `Apple` from `apple`. Items always are.")
-    k: int | None = Field(
-        None, ge=1, le=100, description="Neighbours that count as a hit in `sequences`; 10."
-    )
-    field: str | None = ReadOptions.model_fields["field"]  # type: ignore[assignment]
-    encoding: str | None = ReadOptions.model_fields["encoding"]  # type: ignore[assignment]
 
 
 class ModelEvaluation(Evaluation, FromModel):
@@ -48,7 +37,7 @@ class ModelMap(WordMap, FromModel):
 def evaluate_model(
     model: ModelAtPath,
     limits: CurrentLimits,
-    options: Annotated[EvaluateRequest, Query()],
+    options: Annotated[EvaluateOptions, Query()],
     upload: SmallUpload,
 ) -> ModelEvaluation:
     """Score the model on analogies, rated word pairs, word groups, or the last items of sequences."""

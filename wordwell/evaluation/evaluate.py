@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, Field
 
 from wordwell.evaluation.analogies import answer_analogies
 from wordwell.evaluation.candidate import MISSING, Candidate
 from wordwell.evaluation.cases import Case, TestSet, next_item_test
 from wordwell.evaluation.reading import read_test
+from wordwell.evaluation.records import Evaluation
 from wordwell.evaluation.statistics import Estimate, by_label, pearson, proportion, spearman
-from wordwell.options import TestKind
 from wordwell.vectors.alignment import blocks
 from wordwell.vectors.model import Model, ModelContents
 
@@ -20,18 +19,6 @@ __all__ = ["Evaluation", "TestSet", "evaluate", "next_item_test", "read_test"]
 
 DEFAULT_CUTOFF = 300_000  # gensim's, so that the two agree when neither is told
 EXAMPLES = 10  # of missing words, and of mistakes
-
-
-class Evaluation(BaseModel):
-    kind: TestKind
-    metric: str = Field(description="What `score` is: `accuracy`, `spearman` or `hit_rate`.")
-    score: float = Field(description="From 0 to 1, or a correlation; 0 if nothing is covered.")
-    interval: tuple[float, float] = Field(description="The score's 95% confidence interval.")
-    coverage: float = Field(description="The share of cases whose words the model knows.")
-    covered: int
-    total: int
-    missing: list[str] = Field(description="The unknown words that cost the most cases.")
-    detail: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -139,7 +126,7 @@ def _score_sequences(covered: _Covered, k: int) -> tuple[Estimate, dict[str, Any
     candidate = covered.candidate
     places = np.full(len(covered.test), np.inf)
     places[covered.mask] = _places_among_neighbours(candidate, covered.rows, k)
-    by_count = range(len(candidate.keys))  # without counts, a file's order is the best sign of frequency
+    by_count = np.arange(len(candidate.keys))  # without counts, a file's order is the best sign of frequency
     if candidate.counts is not None:
         by_count = np.argsort(-candidate.counts[: len(by_count)].astype(np.int64), kind="stable")
     popular = {int(row): place for place, row in enumerate(by_count[:k])}

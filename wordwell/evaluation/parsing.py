@@ -14,6 +14,7 @@ PLAINLY_ANALOGIES = 20  # lines of four words; fewer, under no heading, could as
 ANALOGY_HEADER = re.compile(
     r"a b c (d|expected|answer|target)|(word|w)[ _]?(1|a) (word|w)[ _]?(2|b) .*", re.I
 )
+FAILED_NUMBER = re.compile(r"[-+#~<>]|\d+[.,]|(n/?a|nan|inf|infinity|null|none)$", re.I)
 RATING_HEADER = re.compile(r"score|sim|rating|mean|human|gold", re.I)
 
 
@@ -41,9 +42,14 @@ def plain_kind(lines: list[Line]) -> TestKind:
 
 def analogy_cases(lines: list[Line]) -> list[Case]:
     lines = without_row_numbers(lines, 4)
-    if any(line.section is not None for line in lines[:PREAMBLE_LINES]):
-        lines = [line for line in lines if line.section is not None or _is_analogy(line)]
-    lines = _body(lines, _is_analogy, "is not an analogy, which is four words: `man king woman queen`.")
+    if lines[0].section is None and len(lines) > 1 and lines[1].section is not None:
+        lines = lines[1:]  # one line above the first heading is a title, even if it has four words
+    lines = _body(
+        lines,
+        _is_analogy,
+        "is not an analogy, which is four words: `man king woman queen`.",
+        lambda line: line.section is not None and not ANALOGY_HEADER.fullmatch(" ".join(line.cells)),
+    )
     return [Case(line.cells, line.section or "all") for line in lines]
 
 
@@ -51,15 +57,20 @@ def pair_cases(lines: list[Line]) -> list[Case]:
     lines = without_row_numbers(lines, 3)
     column = _rating_column(lines)
 
-    def is_pair(line: Line) -> bool:
-        return len(line.cells) > column and all(line.cells[:2]) and number_in(line.cells[column]) is not None
+    def words(line: Line) -> tuple[str, ...]:
+        return (*line.cells[:column], *line.cells[column + 1 :])[:2]
 
+    def rating(line: Line) -> str:
+        return line.cells[column] if len(line.cells) > max(2, column) else ""
+
+    headers = [line.number for line in lines[:PREAMBLE_LINES] if RATING_HEADER.search(rating(line))]
     lines = _body(
         lines,
-        is_pair,
+        lambda line: all(words(line)) and number_in(rating(line)) is not None,
         "is not two words and a score, as in `tiger cat 7.35`. Use tabs between them if a word has spaces.",
+        lambda line: line.number > headers[-1] if headers else bool(FAILED_NUMBER.match(rating(line))),
     )
-    return [Case(line.cells[:2], rating=number_in(line.cells[column]) or 0.0) for line in lines]
+    return [Case(words(line), rating=number_in(rating(line)) or 0.0) for line in lines]
 
 
 def group_cases(lines: list[Line]) -> list[Case]:
@@ -75,9 +86,15 @@ def group_cases(lines: list[Line]) -> list[Case]:
     return cases
 
 
-def _body(lines: list[Line], is_case: Callable[[Line], bool], complaint: str) -> list[Line]:
-    """The lines from the first case on. All of them must be cases, so that none is dropped unseen."""
-    first = next((at for at, line in enumerate(lines[: PREAMBLE_LINES + 1]) if is_case(line)), 0)
+def _body(
+    lines: list[Line],
+    is_case: Callable[[Line], bool],
+    complaint: str,
+    is_meant_as_case: Callable[[Line], bool] = lambda _: False,
+) -> list[Line]:
+    """The lines under the title and header. All of them must be cases, so that none is dropped unseen."""
+    top = enumerate(lines[: PREAMBLE_LINES + 1])
+    first = next((at for at, line in top if is_case(line) or is_meant_as_case(line)), 0)
     for line in lines[first:]:
         if not is_case(line):
             raise line.refusal(complaint)
@@ -91,7 +108,7 @@ def _is_analogy(line: Line) -> bool:
 def _looks_rated(line: Line) -> bool:
     """Item ids are numbers too, so a whole number is a rating only beside two words that are not."""
     numbers = [at for at, cell in enumerate(line.cells) if number_in(cell) is not None]
-    if not numbers or numbers[-1] < 2:
+    if not numbers or len(line.cells) < 3:
         return False
     if not all(line.cells[at].isdecimal() for at in numbers):
         return True
@@ -99,12 +116,13 @@ def _looks_rated(line: Line) -> bool:
 
 
 def _rating_column(lines: list[Line]) -> int:
-    """The one column of numbers after the words. Of several, the first that the header calls a score."""
+    """The one column of numbers. Of several, the first that the header calls a score."""
     sample = lines[-1000:]
     filled = Counter(
-        at for line in sample for at, cell in enumerate(line.cells) if at > 1 and number_in(cell) is not None
+        at for line in sample for at, cell in enumerate(line.cells) if number_in(cell) is not None
     )
-    columns = sorted(at for at, count in filled.items() if 2 * count >= len(sample)) or [2]
+    columns = sorted(at for at, count in filled.items() if 2 * count >= len(sample))
+    columns = [at for at in columns if at > 1] or columns or [2]  # the two words may be item ids
     if len(columns) == 1:
         return columns[0]
     for line in lines[:PREAMBLE_LINES]:
@@ -137,13 +155,11 @@ def _members(lines: list[Line]) -> list[tuple[str, str]]:
     return [(f"line {line.number}", word) for line in lines for word in line.cells]
 
 
-def _named_group(line: Line) -> tuple[str, tuple[str, ...]] | None:
+def _named_group(line: Line) -> tuple[str, list[str]] | None:
     """The name and the words of `name: word word`."""
     for at, cell in enumerate(line.cells):
         name, colon, first = f"{cell} ".partition(": ")
         if colon:
-            rest = line.cells[at + 1 :]
-            return " ".join([*line.cells[:at], name]), (first.strip(), *rest) if rest else tuple(
-                first.split()
-            )
+            words = list(filter(None, [first.strip(), *line.cells[at + 1 :]]))
+            return " ".join([*line.cells[:at], name]), words[0].split() if len(words) == 1 else words
     return None

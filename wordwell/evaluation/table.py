@@ -2,18 +2,18 @@
 
 import csv
 import re
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from wordwell.errors import WordwellError
 
 SEPARATORS = "\t;|,"  # the comma last, since it may be a decimal mark between any of the others
 SAMPLE_LINES = 1000
 COMMENT = re.compile(r'"?#+(\s|$)|sep=.$')  # `#nlp` is a word; `sep=;` is Excel's note to itself
+HEADING = re.compile(r'[\s",;]*:(\s.*|[^\W\d][\w-]*[\s",;]*)$')
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     number: int
     cells: tuple[str, ...]
     section: str | None  # the name in the last line of the form `: name`
@@ -32,14 +32,13 @@ def read_lines(text: str) -> list[Line]:
     separator = _separator([line for _, line in numbered[:SAMPLE_LINES] if not line.startswith(":")])
     lines, section = [], None
     for number, line in numbered:
-        if heading := re.match(r'[\s",;]*:(\s.*|[^\W\d][\w-]*[\s",;]*)$', line):
+        if heading := HEADING.match(line):
             section = heading[1].strip(f' "{SEPARATORS}')
             continue
         cells = _cells(line, separator, number)
         if any(cells):
             lines.append(Line(number, cells, section))
-    margin = min((next(at for at, cell in enumerate(line.cells) if cell) for line in lines), default=0)
-    return [replace(line, cells=line.cells[margin:]) for line in lines] if margin else lines
+    return _without_empty_columns(lines)
 
 
 def without_row_numbers(lines: list[Line], width: int) -> list[Line]:
@@ -47,7 +46,7 @@ def without_row_numbers(lines: list[Line], width: int) -> list[Line]:
     numbers = [line.cells[0] for line in lines if len(line.cells) > width and line.cells[0].isdecimal()]
     if 2 * len(set(numbers)) < len(lines):
         return lines
-    return [replace(line, cells=line.cells[1:] or ("",)) for line in lines]
+    return [line._replace(cells=line.cells[1:] or ("",)) for line in lines]
 
 
 def number_in(cell: str) -> float | None:
@@ -70,3 +69,12 @@ def _cells(line: str, separator: str | None, number: int) -> tuple[str, ...]:
     while cells and not cells[-1]:
         cells.pop()
     return tuple(cells)
+
+
+def _without_empty_columns(lines: list[Line]) -> list[Line]:
+    if all(all(line.cells) for line in lines):
+        return lines
+    used = {at for line in lines for at, cell in enumerate(line.cells) if cell}
+    return [
+        line._replace(cells=tuple(cell for at, cell in enumerate(line.cells) if at in used)) for line in lines
+    ]

@@ -5,11 +5,11 @@ Each word's distance is therefore measured against the distances of words that a
 """
 
 import numpy as np
-from pydantic import BaseModel, Field
 
 from wordwell.errors import WordwellError
 from wordwell.vectors.alignment import best_rotation, blocks, shared_rows, unit_rows
 from wordwell.vectors.model import Model
+from wordwell.vectors.records import Drift, MovedWord
 
 DEFAULT_WORDS = 50_000
 FEWEST_WORDS = 10
@@ -17,23 +17,6 @@ PEERS = 200  # words of like frequency in one band: more gives steadier medians,
 STILL = 1e-4  # a cosine distance that is only rounding
 LEAST_SPREAD = 0.1  # of log distances, so that among words that all but stand still a tremor is no outlier
 MAD_TO_DEVIATION = 1.4826  # for a normal distribution
-
-
-class MovedWord(BaseModel):
-    word: str
-    score: float = Field(description="Standard deviations above the distance usual at its frequency.")
-    distance: float = Field(description="1 − cosine of its two vectors, once the models are aligned.")
-    usual_distance: float = Field(description="The median distance of words about as frequent.")
-    count_before: int | None
-    count_after: int | None
-    before: list[str] = Field(description="Its nearest words in the earlier model.")
-    after: list[str] = Field(description="Its nearest words in the later model.")
-
-
-class Drift(BaseModel):
-    compared: int = Field(description="How many words were compared.")
-    median_distance: float
-    results: list[MovedWord]
 
 
 def drift(

@@ -3,32 +3,17 @@
 import math
 
 import numpy as np
-from pydantic import BaseModel, Field
 
 from wordwell.vectors.alignment import unit_rows
 from wordwell.vectors.lookup import Lookup
 from wordwell.vectors.model import Model
 from wordwell.vectors.queries import unit_vector
+from wordwell.vectors.records import Point, WordMap
 from wordwell.vectors.tsne import embed
 
 MOST_POINTS = 1000  # exact t-SNE takes time as the square of this
 MOST_CLUSTERS = 10  # as many colours as the eye tells apart
 MOST_ROUNDS = 50
-
-
-class Point(BaseModel):
-    word: str
-    x: float = Field(description="From −1 to 1, on the same scale as `y`.")
-    y: float
-    cluster: int = Field(description="From 0, the largest first.")
-    count: int | None
-    score: float | None = Field(description="The cosine to the word at the centre of a neighbourhood.")
-
-
-class WordMap(BaseModel):
-    word: str | None = Field(description="The key that the word matched; it is the first point.")
-    clusters: int
-    points: list[Point] = Field(description="The most frequent first, or the nearest first.")
 
 
 def word_map(model: Model, size: int, word: str | None = None) -> WordMap:

@@ -5,7 +5,9 @@ import numpy as np
 from wordwell.compiled.jit import kernel
 
 PERPLEXITY = 20  # about how many neighbours each point holds on to
-EXAGGERATION = 8  # of the attraction at first, so that clusters form before they spread
+# Attraction is exaggerated at first, so that clusters form before they spread: by 4 for 1,000 points.
+# The usual 12 would pull a few hundred points into one spot.
+POINTS_PER_EXAGGERATION = 250
 EARLY_STEPS, STEPS = 100, 450
 
 
@@ -16,15 +18,16 @@ def embed(units: np.ndarray) -> np.ndarray:
     if size < 4:  # three points lie in a plane as they are
         return points.T
     affinities = _affinities(units)
-    points *= 1e-4 / max(float(points.std()), 1e-12)
+    points *= 0.01 / max(float(points.std()), 1e-12)
     velocity, gradient, gains = np.zeros_like(points), np.zeros_like(points), np.ones_like(points)
     for step in range(STEPS):
-        exaggeration, momentum = (EXAGGERATION, 0.5) if step < EARLY_STEPS else (1, 0.8)
+        early = step < EARLY_STEPS
+        exaggeration, momentum = (max(1, size / POINTS_PER_EXAGGERATION), 0.5) if early else (1, 0.8)
         _find_gradient(points[0], points[1], affinities, float(exaggeration), gradient)
         gains = np.where(gradient * velocity < 0, gains + 0.2, gains * 0.8).clip(min=0.01)
-        # The step size n / exaggeration is that of Belkina et al. 2019, for a gradient without its factor 4.
-        velocity = momentum * velocity - size / max(exaggeration, 4) * gains * gradient
+        velocity = momentum * velocity - size / 4 * gains * gradient  # the gradient shrinks as 1 / size
         points += velocity
+        points -= points.mean(axis=1, keepdims=True)
     return points.T
 
 
@@ -79,7 +82,7 @@ def _find_gradient(
             pull_x, pull_y = pull_x + pull * dx, pull_y + pull * dy
             push_x, push_y = push_x + push * dx, push_y + push * dy
             total += weight
-        normaliser += total - 1  # less the point's weight to itself
+        normaliser += float(total) - 1  # less the point's weight to itself
         gradient[0, point], gradient[1, point] = pull_x, pull_y
         repulsion[0, point], repulsion[1, point] = push_x, push_y
     for axis in range(2):

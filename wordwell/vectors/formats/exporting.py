@@ -6,41 +6,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from pydantic import Field
 
 from wordwell.errors import WordwellError
-from wordwell.options import ExportFormat, Options
+from wordwell.options import ExportFormat
 from wordwell.text.pipeline import PHRASE_JOINER
 from wordwell.vectors.formats.decimals import SPACE, TAB, format_rows
 from wordwell.vectors.formats.npz import npz_members
+from wordwell.vectors.formats.options import ExportOptions
 from wordwell.vectors.formats.zip_stream import Member, zip_stream
 from wordwell.vectors.model import Model
 
 BLOCK_NUMBERS = 1 << 17  # formatted at a time: about a megabyte of text
 SYNONYM_BLOCK = 256  # words searched at a time
 
-FILE_TYPES: dict[ExportFormat, tuple[str, str]] = {
-    "word2vec-binary": (".bin", "application/octet-stream"),
-    "word2vec-text": (".txt", "text/plain; charset=utf-8"),
-    "glove": (".glove.txt", "text/plain; charset=utf-8"),
-    "npz": (".npz", "application/zip"),
-    "projector": (".projector.zip", "application/zip"),
-    "synonyms": (".synonyms.txt", "text/plain; charset=utf-8"),
-}
-"""Each format's file ending and media type."""
-
 # What would end a key early, in the files that are split at spaces and in those that are split at lines.
 _ENDS_FIELD = re.compile(r"[\x00-\x20]")
 _ENDS_CELL = re.compile(r"[\x00-\x1f]|^\s+$")
 _FORMULA = re.compile(r'\s*(?:"|[-+=@](?![\d.]*$))')
-
-
-class ExportOptions(Options):
-    words: int | None = Field(
-        default=None, ge=1, le=2**31 - 1, description="Only the first, most frequent words."
-    )
-    k: int = Field(default=5, ge=1, le=100, description="The most synonyms of one word.")
-    min_score: float = Field(default=0.7, ge=-1, le=1, description="The least cosine of a synonym.")
 
 
 @dataclass(frozen=True)

@@ -162,7 +162,6 @@ def _training_arrays(arrays: Mapping[str, np.ndarray], words: int, dim: int) -> 
     """Compiled code indexes by these arrays unchecked, so each must have the shape that the others imply."""
     width = arrays["input_rows"].shape[-1:] if "input_rows" in arrays else (dim,)
     ngrams = np.size(arrays.get("ngram_hashes", ()))
-    tree = {"tree_parents": (np.int32, (2 * words - 1,))}
     subwords = {
         "ngram_hashes": (np.uint64, (max(1, ngrams),)),
         "ngram_vectors": (np.float32, (ngrams, *width)),
@@ -172,14 +171,15 @@ def _training_arrays(arrays: Mapping[str, np.ndarray], words: int, dim: int) -> 
     layout: dict[str, tuple[type, tuple[int, ...]]] = {
         "input_rows": (np.float32, (words, *width)),
         "output_rows": (np.float32, (words - ("tree_parents" in arrays), *width)),
-        **tree,
+        "tree_parents": (np.int32, (2 * words - 1,)),
         **subwords,
     }
     found = {name: array for name in layout if (array := _checked(arrays, name, *layout[name])) is not None}
     if width not in ((dim,), (dim / 2,)):
         raise _misfit("input_rows")
-    if 0 < len(subwords.keys() & found.keys()) < len(subwords):
-        raise _misfit(min(subwords.keys() - found.keys()))
+    needed = {"input_rows", "output_rows", *(subwords if subwords.keys() & found.keys() else ())}
+    if found and (missing := needed - found.keys()):
+        raise _misfit(min(missing))
     if "tree_parents" in found and not _is_tree(found["tree_parents"]):
         raise _misfit("tree_parents")
     return found

@@ -45,10 +45,10 @@ def find_layout(head: bytes, format: ImportFormat | None, limits: Limits) -> Lay
         if format in ("word2vec-text", "glove") and not is_text:
             raise bad_file("The file is word2vec binary, not text. Leave format out.")
         layout = Layout("word2vec-text" if is_text else "word2vec-binary", dim, rows, header.end())
-    elif (dim := _width(first := _first_line(head))) and format != "word2vec-binary":
+    elif (dim := _width(first := _first_line(head))) > (format != "glove"):  # `the 512` is a word count
+        if format == "word2vec-binary":
+            raise bad_file("The file is GloVe text, not word2vec binary. Leave format out.")
         layout = Layout("glove", dim, None, 0)
-    elif dim:
-        raise bad_file("The file is GloVe text, not word2vec binary. Leave format out.")
     else:
         raise WordwellError(
             "unsupported_format",
@@ -79,7 +79,7 @@ def read_rows(blocks: Iterator[bytes], layout: Layout, limits: Limits) -> Iterat
         raise bad_file(
             f"The header says {layout.rows:,} rows, but the file ends after row {done:,}. "
             "If it was cut short, copy it again; otherwise correct the header.",
-            row=done + 1,
+            row=done,
         )
 
 

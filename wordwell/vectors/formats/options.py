@@ -1,0 +1,23 @@
+"""What an export may be asked for. Clients import this, so it needs no NumPy."""
+
+from pydantic import Field
+
+from wordwell.options import ExportFormat, Options
+
+FILE_TYPES: dict[ExportFormat, tuple[str, str]] = {
+    "word2vec-binary": (".bin", "application/octet-stream"),
+    "word2vec-text": (".txt", "text/plain; charset=utf-8"),
+    "glove": (".glove.txt", "text/plain; charset=utf-8"),
+    "npz": (".npz", "application/zip"),
+    "projector": (".projector.zip", "application/zip"),
+    "synonyms": (".synonyms.txt", "text/plain; charset=utf-8"),
+}
+"""Each format's file ending and media type."""
+
+
+class ExportOptions(Options):
+    words: int | None = Field(
+        default=None, ge=1, le=2**31 - 1, description="Only the first, most frequent words."
+    )
+    k: int = Field(default=5, ge=1, le=100, description="The most synonyms of one word.")
+    min_score: float = Field(default=0.7, ge=-1, le=1, description="The least cosine of a synonym.")

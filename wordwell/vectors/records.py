@@ -1,0 +1,35 @@
+"""The answers about drift and maps. Clients import this, so it needs no NumPy."""
+
+from pydantic import BaseModel, Field
+
+
+class MovedWord(BaseModel):
+    word: str
+    score: float = Field(description="Standard deviations above the distance usual at its frequency.")
+    distance: float = Field(description="1 − cosine of its two vectors, once the models are aligned.")
+    usual_distance: float = Field(description="The median distance of words about as frequent.")
+    count_before: int | None
+    count_after: int | None
+    before: list[str] = Field(description="Its nearest words in the earlier model.")
+    after: list[str] = Field(description="Its nearest words in the later model.")
+
+
+class Drift(BaseModel):
+    compared: int = Field(description="How many words were compared.")
+    median_distance: float
+    results: list[MovedWord]
+
+
+class Point(BaseModel):
+    word: str
+    x: float = Field(description="From −1 to 1, on the same scale as `y`.")
+    y: float
+    cluster: int = Field(description="From 0, the largest first.")
+    count: int | None
+    score: float | None = Field(description="The cosine to the word at the centre of a neighbourhood.")
+
+
+class WordMap(BaseModel):
+    word: str | None = Field(description="The key that the word matched; it is the first point.")
+    clusters: int
+    points: list[Point] = Field(description="The most frequent first, or the nearest first.")
