@@ -120,6 +120,13 @@ def test_what_is_not_text_is_named_and_never_read(read, content, named):
     assert named in error.message
 
 
+def test_a_text_file_in_an_archive_is_not_a_table_by_chance():
+    assert sentences(zipped({"note.txt": "yes,it is\nno,it is not"})) == [
+        ["yes", "it", "is"],
+        ["no", "it", "is", "not"],
+    ]
+
+
 @pytest.fixture(scope="module")
 def bomb_text():
     return b"ha " * (24 * MIB)

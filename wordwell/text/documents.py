@@ -21,6 +21,7 @@ from wordwell.text.wrapping import is_wrapped, unwrap
 
 _SAMPLE_CHARACTERS, _SAMPLE_RECORDS = 1 << 18, 200
 _NAMED_AS_TABLE = re.compile(r"\.[ct]sv(?:\.(?:gz|bz2|xz|zst))?$", re.IGNORECASE)
+_NAMED_AS_TEXT = re.compile(r"\.(?:txt|md)$", re.IGNORECASE)
 _OPENS_MARKUP = re.compile(r"\s*<(?:!doctype html|html[\s>]|\?xml\s)", re.IGNORECASE)
 
 
@@ -98,7 +99,9 @@ class _Reader:
                 f"{self.name} is HTML or XML. Take its text out first, or upload it with format=text "
                 "to train on it with its markup.",
             )
-        if asked != "text":
+        # Among thousands of short texts in an archive, some will line up like a table by chance.
+        one_of_many_texts = self.in_archive and bool(_NAMED_AS_TEXT.search(self.name)) and "\t" not in sample
+        if asked != "text" and (asked or field or not one_of_many_texts):
             named = not self.items and bool(_NAMED_AS_TABLE.search(self.name))
             expected = asked == "csv" or named or (field is not None and not self.in_archive)
             table = find_table(sample, field, expected)
@@ -129,11 +132,11 @@ class _Reader:
     def _field(
         self, format: CorpusFormat, field: str, sample: list[Value], values: Iterable[Value]
     ) -> Document:
-        """A list of short strings is a sequence of keys; a list of sentences is one text."""
+        """A list of short strings is a sequence of keys; a list of longer ones is text."""
+        lists = ([value] if isinstance(value, str) else value for value in values)
         if any(isinstance(value, list) for value in sample) and (self.items or not is_prose(sample)):
-            lists = ([value] if isinstance(value, str) else value for value in values)
             return Document("sequences", list_blocks(lists), True, field)
-        texts = (value if isinstance(value, str) else " ".join(value) for value in values)
+        texts = chain.from_iterable(lists)
         if not self.items:
             return Document(format, record_blocks(texts, self.limits), field=field)
         keys = _written_keys("\n".join(map(str, sample)), record_blocks(texts, self.limits), texts)

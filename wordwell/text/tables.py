@@ -61,8 +61,7 @@ def find_table(sample: str, field: str | None, expected: bool) -> Table | None:
 
 
 def _table_with(delimiter: str, sample: str, field: str | None, expected: bool) -> Table | None:
-    rows = _sample_rows(sample, delimiter)
-    if not rows:
+    if delimiter not in sample or not (rows := _sample_rows(sample, delimiter)):
         return None
     width = Counter(len(row) for row in rows).most_common(1)[0][0]
     top = rows[:_MOST_TITLE_ROWS]
@@ -120,7 +119,7 @@ def _could_be_heading(cell: str, most_words: int = 4) -> bool:
 
 
 def _filled(row: list[str]) -> int:
-    return sum(1 for cell in row if cell.strip())
+    return sum(map(bool, map(str.strip, row)))
 
 
 def _sample_rows(sample: str, delimiter: str) -> list[list[str]]:

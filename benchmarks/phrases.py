@@ -1,0 +1,102 @@
+"""Phrase detection beside gensim's Phrases: time, and the score of models trained alike on both outputs.
+
+python -m benchmarks.phrases en-wikipedia.txt questions-phrases.txt
+
+Both start from a file of tokens, and both end with the whole corpus joined: ours as the ids that training
+takes, gensim's as text. Each runs with its defaults.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from gensim.models.phrases import Phrases
+from gensim.models.word2vec import LineSentence
+
+from benchmarks.method import alternate, print_table, timed
+from wordwell.evaluation.evaluate import Evaluation, evaluate, read_test
+from wordwell.limits import Limits
+from wordwell.options import TrainOptions
+from wordwell.progress import Monitor
+from wordwell.text.encoding import encode
+from wordwell.text.source import Source
+from wordwell.training.build import Workspace, build_model
+from wordwell.vectors.model import Model
+
+TRAINING = TrainOptions(
+    tokenizer="whitespace",
+    architecture="skipgram",
+    dim=100,
+    window=5,
+    epochs=5,
+    min_count=5,
+    learning_rate=0.05,
+    subsample=1e-4,
+)
+
+
+def join_with_gensim(corpus: Path, passes: int, folder: Path) -> Path:
+    """Each pass goes to a file, so that later passes do not apply the earlier ones again."""
+    for number in range(passes):
+        phrases = Phrases(LineSentence(corpus)).freeze()
+        joined = folder / f"joined-{number}.txt"
+        with joined.open("w", encoding="utf-8") as file:
+            file.writelines(" ".join(phrases[sentence]) + "\n" for sentence in LineSentence(corpus))
+        corpus = joined
+    return corpus
+
+
+def score(corpus: Path, options: TrainOptions, questions: Path) -> Evaluation:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        build_model([Source(corpus)], options, folder / "model", Workspace(folder))
+        return evaluate(Model(folder / "model"), read_test(questions, "analogies", Limits()))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path, help="plain text, split at spaces")
+    parser.add_argument("questions", type=Path)
+    parser.add_argument("--passes", type=int, default=2)
+    parser.add_argument("--repeats", type=int, default=1)
+    arguments = parser.parse_args()
+    corpus, passes = arguments.corpus, arguments.passes
+    with_phrases = TRAINING.model_copy(update={"phrases": passes})
+
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "small.txt").write_text("load the kernels\n")
+
+        def ours(path: Path) -> float:
+            return timed(lambda: encode([Source(path)], with_phrases, folder, Monitor(), Limits()))[0]
+
+        ours(folder / "small.txt")
+        seconds = alternate(
+            {
+                "gensim": lambda: timed(lambda: join_with_gensim(corpus, passes, folder))[0],
+                "wordwell": lambda: ours(corpus),
+            },
+            arguments.repeats,
+        )
+        scores = {
+            "gensim": score(folder / f"joined-{passes - 1}.txt", TRAINING, arguments.questions),
+            "wordwell": score(corpus, with_phrases, arguments.questions),
+        }
+    print_table(
+        ["phrases by", "seconds", "speed", "questions covered", "answered right", "share of covered"],
+        (
+            [
+                who,
+                f"{seconds[who]:.1f}",
+                f"{seconds['gensim'] / seconds[who]:.1f}×",
+                f"{result.covered} of {result.total}",
+                round(result.score * result.covered),
+                f"{result.score:.1%}",
+            ]
+            for who, result in scores.items()
+        ),
+    )
+
+
+if __name__ == "__main__":
+    main()
