@@ -132,6 +132,9 @@ def test_bad_arguments_are_named(trained):
     assert refusal(trained.similar, "king", 0).fields["param"] == "k"
     assert refusal(trained.similar, np.ones(3)).fields["param"] == "vector"
     assert refusal(trained.similar, np.full(20, np.nan)).fields["param"] == "vector"
+    assert refusal(trained.analogy, "man", "king", "woman", method="sub").fields["param"] == "method"
+    assert refusal(trained.context, "king", by="lift").fields["param"] == "by"
+    assert refusal(trained.embed, "king", weighting="idf").fields["param"] == "weighting"
     assert refusal(trained.odd_one_out, ["king", "King", "man"]).fields["param"] == "words"
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from wordwell.errors import WordwellError
 from wordwell.vectors.folder import ModelFolder
 from wordwell.vectors.lookup import Lookup
-from wordwell.vectors.queries import NO_FILTER, Filter, Neighbours, Query, neighbours_of
+from wordwell.vectors.queries import NO_FILTER, Filter, Neighbours, Query, check_choice, neighbours_of
 from wordwell.vectors.search import highest
 
 ContextScore = Literal["association", "probability"]
@@ -51,6 +51,7 @@ def rank_contexts(
     The first favours words that stand beside everything, and the lift p / f alone favours the rarest.
     The product favours what is both likely and telling; the 1 keeps it rising with p where p is under f.
     """
+    check_choice("by", by, ContextScore)
     log_frequencies = np.log(np.maximum(require_output_rows(model), 1) / model.total_count, dtype=np.float32)
     frequencies = np.exp(log_frequencies)
     barred = ~only.index_of(model).rankable

@@ -1,6 +1,6 @@
 """A model as a plain folder: a manifest and .npy arrays, written once and then only memory-mapped."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -77,7 +77,7 @@ def _write_array(folder: Path, name: str, array: np.ndarray) -> Path:
                 )
             yield chunk
 
-    return _write_chunks(folder / f"{name}.npy", array.dtype, array.shape, chunks())
+    return _write_chunks(folder, name, array.dtype, array.shape, chunks())
 
 
 def _write_index(folder: Path, vectors: np.ndarray, trained: np.ndarray) -> list[Path]:
@@ -91,19 +91,18 @@ def _write_index(folder: Path, vectors: np.ndarray, trained: np.ndarray) -> list
             errors.append(index.errors)
             yield index.codes
 
+    shape = codes_shape(*vectors.shape)
     return [
-        _write_chunks(folder / "search_codes.npy", np.dtype(np.uint8), codes_shape(*vectors.shape), codes()),
-        _write_chunks(
-            folder / "search_scales.npy",
-            np.dtype(np.float32),
-            (sum(map(len, scales)), BLOCK_ROWS),
-            iter(scales),
-        ),
+        _write_chunks(folder, "search_codes", np.dtype(np.uint8), shape, codes()),
+        _write_chunks(folder, "search_scales", scales[0].dtype, (shape[0], BLOCK_ROWS), scales),
         _write_array(folder, "search_errors", np.max(errors, axis=0)),
     ]
 
 
-def _write_chunks(path: Path, dtype: np.dtype, shape: tuple[int, ...], chunks: Iterator[np.ndarray]) -> Path:
+def _write_chunks(
+    folder: Path, name: str, dtype: np.dtype, shape: tuple[int, ...], chunks: Iterable[np.ndarray]
+) -> Path:
+    path = folder / f"{name}.npy"
     path.unlink(missing_ok=True)  # a new file, since a model that is being saved over may still be mapped
     with path.open("wb") as file:
         np.lib.format.write_array_header_1_0(

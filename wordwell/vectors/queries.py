@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -78,7 +78,7 @@ class Neighbours(Sequence[tuple[str, float]]):
     def __iter__(self) -> Iterator[tuple[str, float]]:
         return zip(self.words, self.scores.tolist(), strict=True)
 
-    def __getitem__(self, place):  # type: ignore[no-untyped-def]
+    def __getitem__(self, place: Any) -> Any:
         return (
             list(self)[place] if isinstance(place, slice) else (self.words[place], float(self.scores[place]))
         )
@@ -125,10 +125,9 @@ def weighted_query(lookup: Lookup, weighted: Sequence[tuple[str, float]]) -> Que
 
 def analogy_query(lookup: Lookup, a: str, b: str, c: str, method: AnalogyMethod) -> Query:
     """a is to b as c is to what?"""
+    check_choice("method", method, AnalogyMethod)
     if method == "add":
         return weighted_query(lookup, [(a, -1), (b, 1), (c, 1)])
-    if method != "mul":
-        raise WordwellError("invalid_request", "method must be add or mul.", param="method")
     entries = {word: lookup(word) for word in (a, b, c)}
     return Query(np.array([unit_vector(entries[word]) for word in (a, b, c)]), entries)
 
@@ -164,6 +163,14 @@ def unit_vector(entry: Entry) -> np.ndarray:
 def served_vector(entry: Entry, normalize: bool) -> np.ndarray:
     """A float32 copy. A zero vector stays zero."""
     return np.array(unit_vector(entry) if normalize and entry.vector.any() else entry.vector, np.float32)
+
+
+def check_choice(param: str, value: str, choices: Any) -> None:
+    """For callers in Python, whom nothing else holds to a Literal."""
+    if value not in get_args(choices):
+        raise WordwellError(
+            "invalid_request", f"{param} must be {' or '.join(get_args(choices))}.", param=param
+        )
 
 
 def listed(words: str | Iterable[str]) -> list[str]:

@@ -4,6 +4,8 @@ A query's best rows so far are a heap with the worst on top. Rows arrive in orde
 that one outright, and ties go to the earlier row.
 """
 
+from typing import Any
+
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
@@ -12,6 +14,9 @@ from wordwell.vectors.bounds import BLOCK_ROWS, FLOOR, bound_block
 
 TILE = 4  # queries that share each load of a block: their 8 sums and the block fit AVX2's 16 registers
 COSMUL_EPSILON = 1e-6  # as in gensim
+
+Arrays = tuple[np.ndarray, ...]
+_lowest_bit: Any = trailing_zeros
 
 
 @inline
@@ -69,19 +74,11 @@ def sort_heaps(rows: np.ndarray, scores: np.ndarray) -> None:
 
 
 @kernel
-def scan_cosines(
-    vectors: np.ndarray,
-    codes: np.ndarray,
-    scales: np.ndarray,
-    blocks: np.ndarray,
-    units: np.ndarray,
-    words: np.ndarray,
-    terms: np.ndarray,
-    excluded: np.ndarray,
-    rows: np.ndarray,
-    scores: np.ndarray,
-) -> int:
+def scan_cosines(index: Arrays, queries: Arrays, heaps: Arrays) -> int:
     """Fill each query's heap by cosine, in one pass over `blocks`. Returns how many rows it rescored."""
+    vectors, codes, scales, blocks = index
+    units, words, terms = queries
+    rows, scores, excluded = heaps
     for query in range(len(units)):
         terms[query, FLOOR] = scores[query, 0]
     rescored = 0
@@ -93,7 +90,7 @@ def scan_cosines(
             else:
                 count, hits = 1, bound_block(1, codes, scales, block, words, terms, first, None)
             while hits:
-                bit = trailing_zeros(hits)
+                bit = _lowest_bit(hits)
                 hits &= hits - 1
                 query, row = first + bit // BLOCK_ROWS, block * BLOCK_ROWS + bit % BLOCK_ROWS
                 score = np.float32(_cosine(vectors, row, units, query))
@@ -112,31 +109,21 @@ def _cosmul(b: float, c: float, minus_a: float) -> float:
 
 
 @kernel
-def scan_cosmuls(
-    vectors: np.ndarray,
-    codes: np.ndarray,
-    scales: np.ndarray,
-    blocks: np.ndarray,
-    units: np.ndarray,
-    words: np.ndarray,
-    terms: np.ndarray,
-    excluded: np.ndarray,
-    rows: np.ndarray,
-    scores: np.ndarray,
-) -> int:
+def scan_cosmuls(index: Arrays, queries: Arrays, heaps: Arrays) -> None:
     """As `scan_cosines`, where each heap has three queries in a row: b, c and -a."""
+    vectors, codes, scales, blocks = index
+    units, words, terms = queries
+    rows, scores, excluded = heaps
     bounds = np.empty((3, BLOCK_ROWS), np.float32)
-    rescored = 0
     for block in blocks:
         for query in range(len(rows)):
             first, hits = 3 * query, 0
             bound_block(3, codes, scales, block, words, terms, first, bounds)
             for lane in range(BLOCK_ROWS):
-                hits |= (
-                    _cosmul(bounds[0, lane], bounds[1, lane], bounds[2, lane]) >= scores[query, 0]
-                ) << lane
+                bound = _cosmul(bounds[0, lane], bounds[1, lane], bounds[2, lane])
+                hits |= (bound >= scores[query, 0]) << lane
             while hits:
-                row = block * BLOCK_ROWS + trailing_zeros(hits)
+                row = block * BLOCK_ROWS + _lowest_bit(hits)
                 hits &= hits - 1
                 score = _cosmul(
                     _cosine(vectors, row, units, first),
@@ -145,8 +132,6 @@ def scan_cosmuls(
                 )
                 if np.float32(score) > scores[query, 0]:
                     _admit(rows, scores, excluded, query, row, np.float32(score))
-                rescored += 1
-    return rescored
 
 
 @kernel

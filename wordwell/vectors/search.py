@@ -76,7 +76,7 @@ class Index:
 
     def _rank(
         self,
-        scan: Callable[..., int],
+        scan: Callable[..., object],
         queries: np.ndarray,
         k: int,
         excluded: Excluded,
@@ -90,8 +90,8 @@ class Index:
             rounded = round_queries(
                 np.array(queries[part], np.float64, order="C").reshape(-1, dim), self.errors
             )
-            heaps = ranking.rows[part], ranking.scores[part]
-            scan(self.vectors, self.codes, self.scales, self.blocks, *rounded, lists, *heaps)
+            heaps = ranking.rows[part], ranking.scores[part], lists
+            scan((self.vectors, self.codes, self.scales, self.blocks), rounded, heaps)
         sort_heaps(*ranking)
         return ranking
 

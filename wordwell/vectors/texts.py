@@ -8,7 +8,7 @@ import numpy as np
 from wordwell.errors import WordwellError
 from wordwell.vectors.folder import ModelFolder
 from wordwell.vectors.lookup import Entries, find_entry
-from wordwell.vectors.queries import direction
+from wordwell.vectors.queries import check_choice, direction
 
 Weighting = Literal["sif", "mean"]
 
@@ -27,6 +27,7 @@ def text_vector(
     model: ModelFolder, text: str, weighting: Weighting = "sif", normalize: bool = True
 ) -> TextVector:
     """A word with no known count weighs 1, so `sif` is the plain mean in a model that has no counts."""
+    check_choice("weighting", weighting, Weighting)
     tokens = Counter(model.pipeline.tokenize(text, lambda key: model.find(key) is not None))
     entries = {token: entry for token in tokens if (entry := find_entry(model, token))}
     if not entries:
