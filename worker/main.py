@@ -7,6 +7,7 @@ import gc
 import os
 import signal
 import sys
+import tempfile
 import time
 from contextlib import suppress
 from typing import Any
@@ -16,14 +17,16 @@ import structlog
 from redis import RedisError
 from rq.exceptions import StopRequested
 from rq.serializers import JSONSerializer
-from wordwell.training.build import warm_up
 
 from wordwell.errors import WordwellError
 from wordwell.service.core import Service
 from wordwell.service.processes import describe_exit, die_with
 from wordwell.service.queue import Queue, connect, rq_queue
+from wordwell.service.scratch import scratch_folder
 from wordwell.service.settings import Settings
+from wordwell.service.storage import storage_errors
 from wordwell.service.upkeep import sweep_staging
+from wordwell.training.build import warm_up
 
 from . import runner  # noqa: F401  (loaded here once, not in every work horse)
 
@@ -34,23 +37,30 @@ def work(settings: Settings) -> None:
     """Take jobs until SIGTERM or SIGINT, through any outage of Redis."""
     os.nice(settings.job_niceness)
     _tidy(settings)
-    warm_up()
-    gc.freeze()  # or each work horse would copy the pages that its first collection touches
+    _load_kernels(settings)
     queue = Queue(settings)
     while True:
-        worker = None
-        try:
-            worker = LeasingWorker(settings, queue)
-            worker.work()
-        except RedisError as error:
-            log.warning("waiting for Redis", reason=str(error))
-        except StopRequested:
-            return
-        if worker and worker.stopping:
-            return
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: sys.exit())
-        time.sleep(0.5)
+        if queue.workers() is None:
+            log.warning("waiting for Redis")
+            while queue.workers() is None:
+                time.sleep(0.25)
+        worker = None
+        with suppress(RedisError, StopRequested):
+            worker = LeasingWorker(settings, queue)
+            worker.work()
+        if worker and worker.stopping:
+            return
+        time.sleep(0.25)
+
+
+def _load_kernels(settings: Settings) -> None:
+    with storage_errors(), scratch_folder(settings.staging) as folder:
+        tempfile.tempdir = str(folder)  # so that a kill in the midst of it leaves nothing unswept
+        warm_up()
+        tempfile.tempdir = None
+    gc.freeze()  # or each work horse would copy the pages that its first collection touches
 
 
 class LeasingWorker(rq.Worker):

@@ -3,16 +3,15 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from wordwell.training.build import Workspace, build_model
-from wordwell.training.tuning import tune_model
-from wordwell.vectors.formats.importing import import_vectors
-
 from wordwell.errors import WordwellError
 from wordwell.options import TrainOptions, TuneOptions
 from wordwell.service.core import Service
 from wordwell.service.ledger import upload_key
 from wordwell.service.records import Job, JobKind
 from wordwell.text.source import Source
+from wordwell.training.build import Workspace, build_model
+from wordwell.training.tuning import tune_model
+from wordwell.vectors.formats.importing import import_vectors
 from wordwell.vectors.model import Model
 
 

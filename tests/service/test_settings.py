@@ -1,10 +1,13 @@
 """Settings, and the refusals that keep a deployment safe by default."""
 
 import os
+import re
+from pathlib import Path
 
 import pytest
 
 from wordwell.errors import WordwellError
+from wordwell.limits import Limits
 from wordwell.service.settings import Settings, load_settings
 
 
@@ -50,3 +53,9 @@ def test_a_deep_data_folder_still_gets_a_socket_of_its_own(tmp_path):
     one, other = (Settings(data_dir=tmp_path / ("x" * 120) / name).queue_socket for name in ("one", "other"))
     assert one != other
     assert len(os.fsencode(one)) < 104
+
+
+def test_the_manual_lists_every_setting_and_limit():
+    manual = (Path(__file__).parents[2] / "docs/deployment.md").read_text()
+    names = {*Settings.model_fields, *(f"max_{name}" for name in Limits.model_fields)} - {"limits"}
+    assert set(re.findall(r"^\| `WORDWELL_(\w+)`", manual, re.MULTILINE)) == {name.upper() for name in names}

@@ -137,6 +137,20 @@ def test_a_folder_is_read_only_as_far_as_the_keys_that_are_asked_for(tmp_path, m
     assert opened == ["top", "050", "051", "052"]
 
 
+def test_deletes_leave_no_empty_folders_and_never_trip_a_writer(tmp_path):
+    storage = Storage(Settings(data_dir=tmp_path))
+
+    def come_and_go(name):
+        for _ in range(20):
+            storage.write(f"top/a/b/{name}", RECORD)
+            storage.delete(f"top/a/b/{name}")
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(come_and_go, "xyz"))
+    come_and_go("last")
+    assert list((storage.folder / "top").iterdir()) == []
+
+
 def test_the_sweep_takes_abandoned_folders_and_leaves_those_in_use(tmp_path):
     (tmp_path / "job_1.model_2.x/work").mkdir(parents=True)
     (tmp_path / "job_1.model_2.x/work/half").touch()

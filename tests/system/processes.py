@@ -228,9 +228,8 @@ class S3Server(Process):
         command = ["weed", "server", *(f"-{name}={value}" for name, value in options.items())]
         super().__init__(command, self.folder / "weed.log", clean_environment() | keys)
         self.await_(lambda: accepts(ports["s3.port"]))
-        httpx.post(
-            f"http://127.0.0.1:{ports['filer.port']}/buckets/{self.BUCKET}/", trust_env=False
-        ).raise_for_status()
+        self.filer_url = f"http://127.0.0.1:{ports['filer.port']}"
+        httpx.post(f"{self.filer_url}/buckets/{self.BUCKET}/", trust_env=False).raise_for_status()
 
     def new_url(self):
         """An empty store."""

@@ -48,13 +48,16 @@ def api(
     import uvicorn
 
     from wordwell.service.listening import listen, url_of
+    from wordwell.service.processes import allow_many_files
 
     settings = _start(host=host, port=port, data_dir=data_dir)
+    allow_many_files()
     listener = listen(settings) if descriptor is None else socket.socket(fileno=descriptor)
     structlog.get_logger().info("api listening", url=url_of(listener), pid=os.getpid())
     config = uvicorn.Config(
         "wordwell.app.factory:create_app",
         factory=True,
+        lifespan="on",  # on "auto", a fault at start-up would be taken for no lifespan at all
         log_config=None,
         access_log=False,  # the app logs each request with its id
         proxy_headers=False,

@@ -1,6 +1,7 @@
 """This host's bounded set of local copies of models, for a store that cannot be memory-mapped."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,10 +28,7 @@ class ModelCache:
             if not folder.exists():
                 self._make_room(size)
                 with working_on(self._storage) as scratch:
-                    self._storage.each(
-                        lambda key: self._storage.fetch(key, scratch / key.rpartition("/")[2]),
-                        self._storage.keys(files_of(model)),
-                    )
+                    self._download(model, scratch)
                     self._admit(scratch, model)
             os.utime(folder)
         return folder
@@ -42,6 +40,11 @@ class ModelCache:
 
     def models(self) -> list[str]:
         return [folder.name for folder in self._root.glob("model_*")]
+
+    def _download(self, model: str, folder: Path) -> None:
+        keys = list(self._storage.keys(files_of(model)))
+        with ThreadPoolExecutor(4) as pool:  # of its own, or lists would wait behind large files
+            list(pool.map(self._storage.fetch, keys, [folder / key.rpartition("/")[2] for key in keys]))
 
     def _admit(self, source: Path, model: str) -> None:
         """Only a whole copy is kept, so that mending the store is enough to mend a model."""

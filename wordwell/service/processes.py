@@ -1,9 +1,11 @@
-"""Tying a child process's life to its parent's, and saying how a process ended."""
+"""What our processes ask of the operating system: to die with their parent, and to open many files."""
 
 import ctypes
 import os
+import resource
 import signal
 import sys
+from contextlib import suppress
 
 _PR_SET_PDEATHSIG = 1
 _libc = ctypes.CDLL(None)
@@ -15,6 +17,13 @@ def die_with(parent: int) -> None:
         _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL.value)
     if os.getppid() != parent:
         os._exit(1)
+
+
+def allow_many_files() -> None:
+    """Each mapped array and each connection holds a descriptor, and the usual soft limit is 1,024."""
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):  # macOS refuses its own "unlimited"
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
 
 
 def describe_exit(code: int) -> str:

@@ -6,7 +6,7 @@ import os
 import tempfile
 from pathlib import Path
 from typing import Literal, Self
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -45,6 +45,19 @@ class Settings(BaseSettings):
         if self.read_key and self.api_key in (None, self.read_key):
             raise ValueError("set WORDWELL_API_KEY too, and to another value than WORDWELL_READ_KEY")
         return self
+
+    @property
+    def store_folder(self) -> Path | None:
+        """None if the store is in S3."""
+        if self.storage_url is None:
+            return self.data_dir / "store"
+        scheme, _, path = self.storage_url.partition("://")
+        return Path(unquote(path)) if scheme == "file" else None
+
+    @property
+    def staging(self) -> Path:
+        """On the store's own file system, so that a finished file enters the store by a rename."""
+        return (self.store_folder or self.data_dir) / "staging"
 
     @property
     def queue_socket(self) -> Path:

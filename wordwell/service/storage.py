@@ -10,7 +10,6 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import TypeVar
-from urllib.parse import unquote
 
 from obstore.exceptions import AlreadyExistsError, BaseError
 from obstore.store import LocalStore, S3Store
@@ -43,23 +42,20 @@ class Storage:
     """obstore's runtime does not survive a fork: a process that forks must not use this before it does."""
 
     def __init__(self, settings: Settings) -> None:
-        url = settings.storage_url or (settings.data_dir / "store").as_uri()
+        self.folder, self.staging = settings.store_folder, settings.staging
         self._store: LocalStore | S3Store
-        self.folder: Path | None = None
         with storage_errors():
-            if url.startswith("s3://"):
+            self.staging.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.staging.mkdir(exist_ok=True)
+            if self.folder:
+                self._store = LocalStore(self.folder)
+            else:
                 self._store = S3Store.from_url(
-                    url,
+                    str(settings.storage_url),
                     # A large download may take any time, so long as it never stalls.
                     client_options={"allow_http": True, "timeout": "7d", "read_timeout": "30s"},
                     retry_config={"max_retries": 4, "retry_timeout": timedelta(seconds=10)},
                 )
-            else:
-                self.folder = Path(unquote(url.removeprefix("file://")))
-                self._store = LocalStore(self.folder, mkdir=True)
-            # On the store's own file system, so that a finished file enters the store by a rename.
-            self.staging = (self.folder or settings.data_dir) / "staging"
-            self.staging.mkdir(parents=True, exist_ok=True)
         self._pool = ThreadPoolExecutor(16, "storage")
 
     @storage_errors()
@@ -144,6 +140,9 @@ class Storage:
             self._store.delete(key)
             if self.folder:
                 sync((self.folder / key).parent)
+                with suppress(OSError):  # or lists would walk ever more empty folders
+                    for parent in Path(key).parents[:-2]:
+                        (self.folder / parent).rmdir()
 
     @storage_errors()
     def delete_folder(self, prefix: str) -> None:
@@ -161,8 +160,13 @@ def _move_durably(source: Path, root: Path, key: str, once: bool = False) -> Non
     """obstore never calls fsync, so a power cut could leave a name with no bytes behind it."""
     sync(*source.glob("*"), source)
     target = root / key
-    target.parent.mkdir(parents=True, exist_ok=True)
-    (os.link if once else os.replace)(source, target)
+    while True:
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            (os.link if once else os.replace)(source, target)
+            break
+        except FileNotFoundError:  # a delete took the empty folder away in between
+            source.stat()
     sync(*(root / parent for parent in Path(key).parents))
 
 
