@@ -8,7 +8,8 @@ export const keepKey = (key) => sessionStorage.setItem(KEY, key);
 export const modelPath = (ref, rest = "") => `/models/${encodeURIComponent(ref)}${rest}`;
 
 /** The pairs of `values` that have a value. */
-export const given = (values = {}) => Object.entries(values).filter(([, value]) => value != null && value !== "");
+export const given = (values = {}) =>
+  Object.entries(values).filter(([, value]) => value != null && value !== "");
 
 export function address({ path, query }) {
   const search = String(new URLSearchParams(given(query)));

@@ -35,11 +35,15 @@ export function camera(element, onChange) {
     zoomBy(Math.exp(-event.deltaY / (event.ctrlKey ? 100 : 400)), ...place(event)); // ctrl: a touchpad's pinch
   };
 
+  element.ondragstart = (event) => event.preventDefault(); // a drag from a link moves the view, not the link
   element.onpointerdown = (event) => {
     pointers.set(event.pointerId, place(event));
     dragged = 0;
   };
-  element.onpointerup = element.onpointercancel = element.onpointerleave = (e) => pointers.delete(e.pointerId);
+  element.onpointerup =
+    element.onpointercancel =
+    element.onpointerleave =
+      (e) => pointers.delete(e.pointerId);
   element.onpointermove = (event) => {
     const [from, to] = [pointers.get(event.pointerId), place(event)];
     if (!from) return;

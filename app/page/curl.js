@@ -25,7 +25,11 @@ function command(request) {
 }
 
 export const commands = (...requests) =>
-  h("div.commands", { role: "group", "aria-label": "The same with curl" }, requests.filter(Boolean).map(line));
+  h(
+    "div.commands",
+    { role: "group", "aria-label": "The same with curl" },
+    requests.filter(Boolean).map(line),
+  );
 
 /** A command that follows what is typed into `form`. */
 export function liveCommand(form, request) {

@@ -35,7 +35,11 @@ export function uploadForm({ title, hint, example, options, request, use }) {
 
   const send = (what) => call(what, { onUpload });
   form.onsubmit = action(outcome, async () => file && use(send, file, valuesOf(form)));
-  return h("div.stack", form, liveCommand(form, () => request(file ?? { name: example }, valuesOf(form))));
+  return h(
+    "div.stack",
+    form,
+    liveCommand(form, () => request(file ?? { name: example }, valuesOf(form))),
+  );
 }
 
 function dropzone(title, hint, choose) {
@@ -46,10 +50,13 @@ function dropzone(title, hint, choose) {
   };
   const icon = svg("svg", { viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ARROW }));
   const zone = h("label.dropzone", input, icon, h("strong", title), h("span", hint));
-  zone.ondragover = zone.ondragleave = zone.ondrop = (event) => {
-    event.preventDefault();
-    zone.classList.toggle("over", event.type === "dragover");
-    if (event.type === "drop" && event.dataTransfer.files[0]) choose(event.dataTransfer.files[0]);
-  };
+  zone.ondragover =
+    zone.ondragleave =
+    zone.ondrop =
+      (event) => {
+        event.preventDefault();
+        zone.classList.toggle("over", event.type === "dragover");
+        if (event.type === "drop" && event.dataTransfer.files[0]) choose(event.dataTransfer.files[0]);
+      };
   return zone;
 }

@@ -10,10 +10,18 @@ import { card, figures, folded } from "./parts.js";
 import { optionsOf } from "./schema.js";
 
 export async function evaluationCard(...refs) {
-  const requestFor = (ref, file, query) => ({ method: "POST", path: modelPath(ref, "/evaluate"), query, file });
+  const requestFor = (ref, file, query) => ({
+    method: "POST",
+    path: modelPath(ref, "/evaluate"),
+    query,
+    file,
+  });
   async function use(send, file, query) {
     const results = await Promise.all(refs.map((ref) => send(requestFor(ref, file, query))));
-    return h("div.columns", results.map((result, at) => outcome(result, `${refs[at]} on ${file.name}`)));
+    return h(
+      "div.columns",
+      results.map((result, at) => outcome(result, `${refs[at]} on ${file.name}`)),
+    );
   }
   return card(
     "Evaluate",
@@ -41,7 +49,11 @@ function outcome({ kind, metric, score, interval, coverage, covered, total, miss
     { role: "status" },
     h("h3", title),
     covered > 0 && figures(scores),
-    h(covered ? "p.muted" : "p.notice", known, !covered && " So there is no score: try a test in its language."),
+    h(
+      covered ? "p.muted" : "p.notice",
+      known,
+      !covered && " So there is no score: try a test in its language.",
+    ),
     missing.length > 0 && h("p.muted", `Unknown words: ${missing.join(", ")}`),
     covered > 0 && folded("Detail", facts(detail)),
   );

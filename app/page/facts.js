@@ -14,7 +14,10 @@ export function facts(value) {
   if (!Array.isArray(value)) return value;
   if (!value.every(isRecord)) return value.map((item, at) => [at ? ", " : "", facts(item)]);
   const columns = [...new Set(value.flatMap(Object.keys))];
-  return table(columns.map(label), value.map((row) => columns.map((column) => facts(row[column]))));
+  return table(
+    columns.map(label),
+    value.map((row) => columns.map((column) => facts(row[column]))),
+  );
 }
 
 function fact([name, value]) {

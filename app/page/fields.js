@@ -22,7 +22,10 @@ export const field = (name, schema, title = label(name)) =>
   labelled(title, control(name, schema), schema.description);
 
 export const fields = (schemas) =>
-  h("div.fields", Object.entries(schemas).map(([name, schema]) => field(name, schema)));
+  h(
+    "div.fields",
+    Object.entries(schemas).map(([name, schema]) => field(name, schema)),
+  );
 
 /** What was filled in. The rest is left out, for the server to choose. */
 export function valuesOf(form) {

@@ -12,8 +12,13 @@ const MOST_DOTS = 40; // more would merge into a thick line
 export const lossCard = (losses) =>
   card(
     "Loss",
-    losses.loss.length ? chart(losses) : h("p.placeholder", "The curve starts after the first pass over the text."),
-    h("small", "How badly the model guesses which words go together, after each pass (epoch). Lower is better."),
+    losses.loss.length
+      ? chart(losses)
+      : h("p.placeholder", "The curve starts after the first pass over the text."),
+    h(
+      "small",
+      "How badly the model guesses which words go together, after each pass (epoch). Lower is better.",
+    ),
   );
 
 function chart({ loss, held_out_loss }) {
@@ -46,8 +51,10 @@ function chart({ loss, held_out_loss }) {
     svg(
       "svg",
       { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": description },
-      ticks(least - margin, most + margin, 5).map(level),
-      ticks(1, epochs, 10).filter(Number.isInteger).map((epoch) => tick(epoch - 1)),
+      ticks(least - margin, most + margin, 7).map(level),
+      ticks(1, epochs, 10)
+        .filter(Number.isInteger)
+        .map((epoch) => tick(epoch - 1)),
       svg("text", { x: LEFT - 8, y: HEIGHT - 6, "text-anchor": "end" }, "epoch"),
       series.map(curve),
     ),
@@ -63,7 +70,9 @@ function chart({ loss, held_out_loss }) {
 /** At most about `most` round values from `low` to `high`. */
 function ticks(low, high, most) {
   const rough = (high - low) / most;
-  const step = [1, 2, 5, 10].map((unit) => unit * 10 ** Math.floor(Math.log10(rough))).find((s) => s >= rough);
+  const step = [1, 2, 5, 10]
+    .map((unit) => unit * 10 ** Math.floor(Math.log10(rough)))
+    .find((s) => s >= rough);
   const first = Math.ceil(low / step);
   return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, at) => (first + at) * step);
 }

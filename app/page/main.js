@@ -43,8 +43,10 @@ async function show() {
   fill(main, content).ariaBusy = null;
   showTabs(view, parameters.model);
   document.title = `${main.querySelector("h1, h2")?.textContent ?? "Error"} · wordwell`;
-  (document.getElementById(focused) ?? main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
-  if (view !== shownView || view === "compare") scrollTo(0, 0);
+  (document.getElementById(focused) ?? main.querySelector("[autofocus]") ?? main).focus({
+    preventScroll: true,
+  });
+  if (view !== "model" || view !== shownView) scrollTo(0, 0); // a changed alias leaves the reader in place
   shownView = view;
 }
 
@@ -61,7 +63,10 @@ async function contentHere(signal) {
 
 function failure(error) {
   if (error.code === "unauthorized" || (error.code === "forbidden" && apiKey())) return keyForm(error);
-  const ways = [h("button", { onclick: refresh }, "Try again"), h("a.button", { href: link("models") }, "See all models")];
+  const ways = [
+    h("button", { onclick: refresh }, "Try again"),
+    h("a.button", { href: link("models") }, "See all models"),
+  ];
   return [errorNotice(error), h("p.actions", ways)];
 }
 

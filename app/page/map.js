@@ -17,7 +17,11 @@ export function wordMap({ word, points }, linkTo) {
   const frame = h(
     "div.map-frame",
     { tabindex: 0, role: "group", "aria-label": description },
-    svg("svg", marks.map(({ dot }) => dot).reverse(), marks.map(({ label }) => label)),
+    svg(
+      "svg",
+      marks.map(({ dot }) => dot).reverse(),
+      marks.map(({ label }) => label),
+    ),
   );
   const view = camera(frame, draw);
 
@@ -49,14 +53,23 @@ function mark({ word, cluster }, isCentre, rank, family, linkTo) {
   const [size, weight] = isCentre ? [20, 700] : rank < PROMINENT ? [14, 600] : [12.5, 400];
   const letters = [...word];
   const text = letters.length > LONGEST_LABEL ? `${letters.slice(0, LONGEST_LABEL).join("")}…` : word;
-  const shared = { href: linkTo(word), tabindex: -1, "--colour": isCentre ? "var(--ink)" : colourOf(cluster) };
+  const shared = {
+    href: linkTo(word),
+    tabindex: -1,
+    "--colour": isCentre ? "var(--ink)" : colourOf(cluster),
+  };
   ruler.font = `${weight} ${size}px ${family}`;
   return {
     word,
     cluster,
     width: ruler.measureText(text).width + 5,
     height: size * 1.45,
-    dot: svg("a.dot", { ...shared, "aria-hidden": "true" }, svg("title", word), svg("circle", { r: size / 4 })),
+    dot: svg(
+      "a.dot",
+      { ...shared, "aria-hidden": "true" },
+      svg("title", word),
+      svg("circle", { r: size / 4 }),
+    ),
     label: svg("a.label", shared, svg("text", { "font-size": size, "font-weight": weight }, text)),
   };
 }
@@ -65,14 +78,23 @@ function mark({ word, cluster }, isCentre, rank, family, linkTo) {
 function legend(marks) {
   const clusters = [...Map.groupBy(marks, ({ cluster }) => cluster)].sort(([a], [b]) => a - b);
   const buttons = clusters.map(([cluster, members]) => {
-    const name = members.slice(0, 2).map(({ word }) => word).join(", ");
-    const onclick = ({ currentTarget: pressed }) => single(cluster, pressed.ariaPressed === "false" && pressed);
-    return h("button.swatch", { "aria-pressed": "false", "--colour": colourOf(cluster), onclick }, h("bdi", name));
+    const name = members
+      .slice(0, 2)
+      .map(({ word }) => word)
+      .join(", ");
+    const onclick = ({ currentTarget: pressed }) =>
+      single(cluster, pressed.ariaPressed === "false" && pressed);
+    return h(
+      "button.swatch",
+      { "aria-pressed": "false", "--colour": colourOf(cluster), onclick },
+      h("bdi", name),
+    );
   });
   function single(chosen, pressed) {
     for (const button of buttons) button.ariaPressed = String(button === pressed);
     for (const { cluster, dot, label } of marks) {
-      for (const part of [dot, label]) part.classList.toggle("dimmed", Boolean(pressed) && cluster !== chosen);
+      for (const part of [dot, label])
+        part.classList.toggle("dimmed", Boolean(pressed) && cluster !== chosen);
     }
   }
   return h("div.legend", { role: "group", "aria-label": "Clusters" }, buttons);

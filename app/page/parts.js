@@ -21,14 +21,32 @@ export const table = (headers, rows) =>
     "div.scrolls",
     h(
       "table",
-      headers && h("thead", h("tr", headers.map((header) => h("th", { scope: "col" }, header)))),
-      h("tbody", rows.map((cells) => h("tr", cells.map((cell) => h("td", cell))))),
+      headers &&
+        h(
+          "thead",
+          h(
+            "tr",
+            headers.map((header) => h("th", { scope: "col" }, header)),
+          ),
+        ),
+      h(
+        "tbody",
+        rows.map((cells) =>
+          h(
+            "tr",
+            cells.map((cell) => h("td", cell)),
+          ),
+        ),
+      ),
     ),
   );
 
 /** Asks before something is lost for good. */
 export function confirmed(question, consequence) {
-  const buttons = [h("button", { autofocus: true }, "Keep it"), h("button.danger", { value: "yes" }, "Delete")];
+  const buttons = [
+    h("button", { autofocus: true }, "Keep it"),
+    h("button.danger", { value: "yes" }, "Delete"),
+  ];
   const dialog = h(
     "dialog",
     { "aria-label": question },
@@ -50,5 +68,7 @@ export function confirmed(question, consequence) {
 export const steps = (current) =>
   h(
     "ol.steps",
-    ["Upload", "Check", "Train", "Explore"].map((name, at) => h("li", { "aria-current": at === current && "step" }, name)),
+    ["Upload", "Check", "Train", "Explore"].map((name, at) =>
+      h("li", { "aria-current": at === current && "step" }, name),
+    ),
   );

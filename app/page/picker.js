@@ -3,19 +3,26 @@
 import { listAll } from "./api.js";
 import { h } from "./dom.js";
 import { labelled } from "./fields.js";
-import { compact } from "./format.js";
+import { bytes, compact, count } from "./format.js";
 import { go, link } from "./links.js";
+import { figures } from "./parts.js";
 import { empty } from "./states.js";
 
-export const nameOf = (model) => model.aliases.find((name) => name !== "default") ?? model.aliases[0] ?? model.id;
+export const nameOf = (model) =>
+  model.aliases.find((name) => name !== "default") ?? model.aliases[0] ?? model.id;
 
-export const findModel = (models, ref) => models?.find(({ id, aliases }) => id === ref || aliases.includes(ref));
+export const sizeOf = (model) =>
+  figures({ Words: count(model.words), Dimensions: model.dim, Size: bytes(model.bytes) });
+
+export const findModel = (models, ref) =>
+  models?.find(({ id, aliases }) => id === ref || aliases.includes(ref));
 
 /** All models, or null with a read key, which may query them but not list them. */
 export const listModels = () =>
   listAll("/models").catch((error) => (error.code === "forbidden" ? null : Promise.reject(error)));
 
-export const usualModel = (models) => (models ? nameOf(findModel(models, "default") ?? models[0]) : "default");
+export const usualModel = (models) =>
+  models ? nameOf(findModel(models, "default") ?? models[0]) : "default";
 
 export const noModels = () =>
   empty(
@@ -26,7 +33,11 @@ export const noModels = () =>
   );
 
 export function modelPicker(models, name, ref, title = "Model") {
-  const attributes = { id: name, name, onchange: ({ target }) => go(target.form.dataset.view, asked(target.form)) };
+  const attributes = {
+    id: name,
+    name,
+    onchange: ({ target }) => go(target.form.dataset.view, asked(target.form)),
+  };
   if (!models) return labelled(title, h("input", { ...attributes, value: ref }));
   const current = findModel(models, ref);
   const option = (model) =>
@@ -35,7 +46,10 @@ export function modelPicker(models, name, ref, title = "Model") {
       { value: model === current ? ref : nameOf(model), selected: model === current },
       `${nameOf(model)} · ${compact(model.words)} words`,
     );
-  return labelled(title, h("select", attributes, !current && h("option", { value: ref }, ref), models.map(option)));
+  return labelled(
+    title,
+    h("select", attributes, !current && h("option", { value: ref }, ref), models.map(option)),
+  );
 }
 
 /** A form whose fields are the parameters in the URL of `view`. */

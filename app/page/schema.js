@@ -9,7 +9,9 @@ export async function optionsOf(method, path) {
   openApi ??= await call({ path: "/openapi.json" });
   const { parameters = [], requestBody } = openApi.paths[path][method];
   const inQuery = parameters.filter((each) => each.in === "query").map(({ name, schema }) => [name, schema]);
-  const inBody = Object.entries(plain(requestBody?.content["application/json"]?.schema ?? {}).properties ?? {});
+  const inBody = Object.entries(
+    plain(requestBody?.content["application/json"]?.schema ?? {}).properties ?? {},
+  );
   return Object.fromEntries([...inQuery, ...inBody].map(([name, schema]) => [name, plain(schema)]));
 }
 

@@ -9,12 +9,17 @@ export function errorNotice(error, linkTo) {
     "div.notice.error",
     { role: "alert" },
     h("p", prose(error.message)),
-    suggestions.length > 0 && h("p.chips", suggestions.map((word) => h("a.chip", { href: linkTo(word) }, word))),
+    suggestions.length > 0 &&
+      h(
+        "p.chips",
+        suggestions.map((word) => h("a.chip", { href: linkTo(word) }, word)),
+      ),
   );
 }
 
 /** The API's messages and help put names in backticks. */
-export const prose = (text = "") => text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? h("code", part) : part));
+export const prose = (text = "") =>
+  text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? h("code", part) : part));
 
 export const empty = (title, advice, ...actions) =>
   h("div.empty", h("h2", title), h("p", advice), actions.length > 0 && h("p.actions", actions));

@@ -21,7 +21,10 @@ export async function analogyView({ model, a, b, c }) {
   const isAsked = Boolean(a && b && c);
   const request = { path: "/analogy", query: { ...(isAsked ? words : EXAMPLE), model } };
   const box = (name, title) =>
-    labelled(title, wordBox(model, { id: name, name, value: words[name], placeholder: EXAMPLE[name], required: true }));
+    labelled(
+      title,
+      wordBox(model, { id: name, name, value: words[name], placeholder: EXAMPLE[name], required: true }),
+    );
 
   const results = (answer) =>
     card(

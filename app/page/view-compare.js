@@ -22,7 +22,11 @@ export async function compareView({ model, other, word }) {
   if (models?.length === 0) return noModels();
   if (models?.length === 1) {
     const train = h("a.button.primary", { href: link("train") }, "Train another");
-    return empty("It takes two models to compare", "Train a second one, on other text or with other options.", train);
+    return empty(
+      "It takes two models to compare",
+      "Train a second one, on other text or with other options.",
+      train,
+    );
   }
   model ??= usualModel(models);
   other ??= models ? nameOf(models.find((each) => each !== findModel(models, model))) : model;
@@ -33,7 +37,10 @@ export async function compareView({ model, other, word }) {
   const box = { id: "word", name: "word", value: word, placeholder: "Type a word to see it in both" };
   const form = queryForm(
     "compare",
-    labelled("Word", wordBox(model, box, () => form.requestSubmit())),
+    labelled(
+      "Word",
+      wordBox(model, box, () => form.requestSubmit()),
+    ),
     modelPicker(models, "model", model),
     modelPicker(models, "other", other, "Other model"),
     h("button.primary", "Compare"),
@@ -43,19 +50,24 @@ export async function compareView({ model, other, word }) {
     heading("Compare", "See where two models agree, and which words they understand differently."),
     form,
     word && (await sideBySide(refs, searches, linkTo)),
-    card("Words that differ most", pending("Comparing the words…", async () => moved(refs, await call(drift), linkTo))),
+    card(
+      "Words that differ most",
+      pending("Comparing the words…", async () => moved(refs, await call(drift), linkTo)),
+    ),
     commands(...searches, drift),
-    records.every(Boolean) && [card("How they were made", differences(refs, records)), await evaluationCard(...refs)],
+    records.every(Boolean) && [
+      card("How they were made", differences(refs, records)),
+      await evaluationCard(...refs),
+    ],
   ];
 }
 
 async function sideBySide(refs, searches, linkTo) {
   const answers = await Promise.all(searches.map((search) => call(search).catch((error) => error)));
-  const inBoth = (word) => answers.every(({ results }) => results?.some((result) => result.word === word));
+  const inOne = (word) => !answers.every(({ results }) => results?.some((result) => result.word === word));
   const column = (answer, at) =>
-    card(refs[at], answer instanceof Error ? errorNotice(answer, linkTo) : ranking(answer, linkTo, inBoth));
-  const shared = answers[0].results?.filter(({ word }) => inBoth(word)).length ?? 0;
-  return [h("div.columns", answers.map(column)), h("p.swatch", `Neighbours that both models have: ${shared}`)];
+    card(refs[at], answer instanceof Error ? errorNotice(answer, linkTo) : ranking(answer, linkTo, inOne));
+  return [h("p.swatch", "Neighbours that only one of the models has"), h("div.columns", answers.map(column))];
 }
 
 function moved(refs, { results }, linkTo) {
@@ -63,7 +75,11 @@ function moved(refs, { results }, linkTo) {
   const some = (words) => words.slice(0, NEIGHBOURS_SHOWN).join(", ");
   return table(
     ["Word", ...refs.map((ref) => `Near it in ${ref}`)],
-    results.map(({ word, before, after }) => [h("a", { href: linkTo(word) }, word), some(before), some(after)]),
+    results.map(({ word, before, after }) => [
+      h("a", { href: linkTo(word) }, word),
+      some(before),
+      some(after),
+    ]),
   );
 }
 
@@ -72,5 +88,8 @@ function differences(refs, records) {
   const names = [...new Set(sides.flatMap(Object.keys))];
   const differing = names.filter((name) => (sides[0][name] ?? null) !== (sides[1][name] ?? null));
   if (!differing.length) return h("p.muted", "They have the same size and options.");
-  return table(["What differs", ...refs], differing.map((name) => [label(name), ...sides.map((side) => facts(side[name]))]));
+  return table(
+    ["What differs", ...refs],
+    differing.map((name) => [label(name), ...sides.map((side) => facts(side[name]))]),
+  );
 }

@@ -24,7 +24,11 @@ export async function corpusView({ id }) {
   });
   return [
     steps(1),
-    heading(name, "Check that the words came out right, then train.", h("button.danger", { onclick: remove }, "Delete file")),
+    heading(
+      name,
+      "Check that the words came out right, then train.",
+      h("button.danger", { onclick: remove }, "Delete file"),
+    ),
     outcome,
     card("How it was read", preview(corpus)),
     await trainingCard(corpus.id, freeAlias(name, aliases)),
@@ -33,18 +37,35 @@ export async function corpusView({ id }) {
 
 function preview({ bytes: size, format, field, encoding, compression, sentences }) {
   const sentence = (tokens) =>
-    h("li", tokens.slice(0, TOKENS).map((token) => h("bdi", token)), tokens.length > TOKENS && "…");
+    h(
+      "li",
+      tokens.slice(0, TOKENS).map((token) => h("bdi", token)),
+      tokens.length > TOKENS && "…",
+    );
   return [
-    figures({ Size: bytes(size), Format: format, Field: field, Encoding: encoding, Compression: compression }),
+    figures({
+      Size: bytes(size),
+      Format: format,
+      Field: field,
+      Encoding: encoding,
+      Compression: compression,
+    }),
     h("ol.sentences", { "aria-label": "First sentences" }, sentences.slice(0, SENTENCES).map(sentence)),
-    h("small", "Each box is one word. Not right? ", h("a", { href: link("train") }, "Upload it with reading options"), "."),
+    h(
+      "small",
+      "Each box is one word. Not right? ",
+      h("a", { href: link("train") }, "Upload it with reading options"),
+      ".",
+    ),
   ];
 }
 
 async function trainingCard(id, initial) {
   const training = await optionsOf("post", "/jobs/train");
   const { corpus, alias, ...options } = training;
-  const tuning = Object.entries(await optionsOf("post", "/jobs/tune")).filter(([name]) => !(name in training));
+  const tuning = Object.entries(await optionsOf("post", "/jobs/tune")).filter(
+    ([name]) => !(name in training),
+  );
   const test = h("input", { type: "file" });
   const tunes = h("input", { type: "checkbox" });
   const searchFields = fields(Object.fromEntries(tuning));
@@ -75,7 +96,12 @@ async function trainingCard(id, initial) {
 
 /** A name like the file's that no model has, since training would take it from that model. */
 function freeAlias(fileName, aliases) {
-  const stem = fileName.split(".")[0].match(/[a-z0-9]+/gi)?.join("-").slice(0, 40) ?? "mine";
+  const stem =
+    fileName
+      .split(".")[0]
+      .match(/[a-z0-9]+/gi)
+      ?.join("-")
+      .slice(0, 40) ?? "mine";
   const taken = new Set(aliases.map(({ name }) => name));
   let alias = stem;
   for (let number = 2; taken.has(alias); number++) alias = `${stem}-${number}`;

@@ -28,7 +28,10 @@ export async function exploreView({ model, word }) {
   const box = { id: "word", name: "word", value: word, placeholder: "Type a word to see what is near it" };
   const form = queryForm(
     "explore",
-    labelled("Word", wordBox(model, box, () => form.requestSubmit())),
+    labelled(
+      "Word",
+      wordBox(model, box, () => form.requestSubmit()),
+    ),
     modelPicker(models, "model", model),
     h("button.primary", "Search"),
   );
@@ -62,7 +65,11 @@ const neighbours = (word, answer, linkTo) =>
 
 function frequent({ results }, linkTo) {
   const most = Math.max(1, ...results.map(({ count }) => count));
-  const rows = results.map(({ word, count }) => ({ word, share: count / most, text: count && compact(count) }));
+  const rows = results.map(({ word, count }) => ({
+    word,
+    share: count / most,
+    text: count && compact(count),
+  }));
   return card(
     "Frequent words",
     bars(rows, linkTo),

@@ -23,22 +23,29 @@ const STAGES = {
   save: "Saving the model",
   publish: "Publishing the model",
 };
+const ENDINGS = {
+  succeeded: "Your model is ready",
+  failed: "The job failed",
+  canceled: "The job was canceled",
+};
 
 export async function jobView({ id }, signal) {
   const path = `/jobs/${encodeURIComponent(id)}`;
   let job = await call({ path });
-  const stage = h("h2", { role: "status" });
+  const stage = h("h2", { "aria-live": "polite" });
+  const cancel = h("button", "Cancel");
   const bar = h("progress", { "aria-label": "Progress", max: 1 });
-  const [numbers, trouble, chart] = [h("div"), h("div.outcome"), h("div.outcome")];
-  const stop = action(trouble, async () => void (await call({ method: "POST", path: `${path}/cancel` })));
-  const state = card(null, h("header", stage, h("button", { onclick: stop }, "Cancel")), bar, numbers, trouble);
+  const [numbers, trouble, chart] = [h("div.stack"), h("div.outcome"), h("div.outcome")];
+  cancel.onclick = action(trouble, async () => void (await call({ method: "POST", path: `${path}/cancel` })));
 
   function show() {
     const { progress } = job;
-    fill(chart, job.kind !== "import" && (progress.loss.length > 0 || !job.finished_at) && lossCard(progress));
-    if (job.finished_at) return fill(state, ending(job));
-    const title = STAGES[progress.stage] ?? label(progress.stage);
-    if (stage.textContent !== title) fill(stage, title);
+    const expectsLoss = job.kind === "train" && !job.finished_at;
+    fill(chart, (expectsLoss || progress.loss.length > 0) && lossCard(progress));
+    const title = ENDINGS[job.status] ?? STAGES[progress.stage] ?? label(progress.stage);
+    if (stage.textContent !== title) fill(stage, title); // or a screen reader would say it at every poll
+    cancel.hidden = bar.hidden = Boolean(job.finished_at);
+    if (job.finished_at) return fill(numbers, ending(job));
     set(bar, { value: progress.total ? progress.done / progress.total : null });
     fill(numbers, pace(progress), h("small", "The job goes on if you leave. It is listed under Train."));
   }
@@ -57,12 +64,14 @@ export async function jobView({ id }, signal) {
 
   show();
   follow();
-  return [
+  return h(
+    "div.column",
     job.kind !== "import" && steps(2),
     heading(`${label(job.kind)} ${job.alias ?? "a model"}`, `${job.id} · ${date(job.created_at)}`),
-    h("div.columns", state, chart),
+    card(null, h("header", stage, cancel), bar, numbers, trouble),
+    chart,
     commands({ path: `${path}/events`, flags: ["-N"] }),
-  ];
+  );
 }
 
 function pace({ done, total, unit, rate, seconds_left }) {
@@ -78,16 +87,17 @@ function ending({ status, model, error, corpus, started_at, finished_at }) {
   if (status !== "succeeded") {
     const retry = corpus.length ? link("corpus", { id: corpus[0] }) : link("import");
     return [
-      h("h2", { role: "status" }, `The job ${status === "failed" ? "failed" : "was canceled"}`),
       error ? errorNotice(error) : h("p.muted", "No model was made."),
       h("p.actions", h("a.button.primary", { href: retry }, "Change something and try again")),
     ];
   }
   const seconds = (new Date(finished_at) - new Date(started_at)) / 1000;
   return [
-    h("h2", { role: "status" }, "Your model is ready"),
     h("progress", { "aria-label": "Progress", max: 1, value: 1 }),
-    h("p.muted", `It took ${duration(seconds)}. Now look up a word that you know well, and see what lies near it.`),
+    h(
+      "p.muted",
+      `It took ${duration(seconds)}. Now look up a word that you know well, and see what lies near it.`,
+    ),
     h(
       "p.actions",
       h("a.button.primary", { href: link("explore", { model }) }, "Explore the model"),

@@ -8,7 +8,13 @@ import { errorNotice } from "./states.js";
 
 /** `refusal` is the error that led here, if one did. */
 export function keyForm(refusal) {
-  const input = h("input", { id: "key", type: "password", required: true, pattern: "[ -~]+", autofocus: true });
+  const input = h("input", {
+    id: "key",
+    type: "password",
+    required: true,
+    pattern: "[ -~]+",
+    autofocus: true,
+  });
   function use(key) {
     keepKey(key);
     if (here().view === "key") go("");
@@ -23,7 +29,11 @@ export function keyForm(refusal) {
     { onsubmit },
     h("h1", "Enter your key"),
     refusal && apiKey() && errorNotice(refusal),
-    labelled("API key", input, "The server's `WORDWELL_API_KEY`, or its read key. It is kept until you close this tab."),
+    labelled(
+      "API key",
+      input,
+      "The server's `WORDWELL_API_KEY`, or its read key. It is kept until you close this tab.",
+    ),
     h(
       "p.actions",
       h("button.primary", "Continue"),

@@ -7,11 +7,11 @@ import { evaluationCard } from "./evaluation.js";
 import { exportCard } from "./exporting.js";
 import { facts } from "./facts.js";
 import { labelled } from "./fields.js";
-import { bytes, count, date } from "./format.js";
+import { date } from "./format.js";
 import { go, link } from "./links.js";
 import { lossCard } from "./loss.js";
-import { card, confirmed, figures, folded, heading } from "./parts.js";
-import { nameOf } from "./picker.js";
+import { card, confirmed, folded, heading } from "./parts.js";
+import { nameOf, sizeOf } from "./picker.js";
 import { action } from "./states.js";
 
 export async function modelView({ model: ref = "default" }) {
@@ -24,7 +24,6 @@ export async function modelView({ model: ref = "default" }) {
     await call({ method: "DELETE", path: modelPath(model.id) });
     go("models");
   });
-  const records = { "Options that were used": model.options, Report: model.report };
   return [
     heading(
       name,
@@ -35,16 +34,12 @@ export async function modelView({ model: ref = "default" }) {
     outcome,
     h(
       "div.columns",
-      card(
-        "Summary",
-        figures({ Words: count(model.words), Dimensions: model.dim, Size: bytes(model.bytes) }),
-        Object.entries(records).map(([title, record]) => Object.keys(record).length > 0 && folded(title, facts(record))),
-        commands(request),
-      ),
+      card(null, sizeOf(model), facts(model.options), commands(request)),
       model.loss.length > 0 && lossCard(model),
     ),
-    h("div.columns", aliasCard(model), await exportCard(model.id)),
+    h("div.columns", aliasCard(model), await exportCard(name)),
     await evaluationCard(name),
+    Object.keys(model.report).length > 0 && card(null, folded("Report", facts(model.report))),
   ];
 }
 
@@ -58,14 +53,27 @@ function aliasCard({ id, aliases }) {
     });
   const chip = (alias) => {
     const onclick = change(() => ({ method: "DELETE", path: pathOf(alias) }));
-    return h("span.chip", alias, h("button.quiet", { "aria-label": `Remove the alias ${alias}`, onclick }, "×"));
+    return h(
+      "span.chip",
+      alias,
+      h("button.quiet", { "aria-label": `Remove the alias ${alias}`, onclick }, "×"),
+    );
   };
   const input = h("input", { id: "alias", required: true, placeholder: "live", autocomplete: "off" });
-  const request = () => ({ method: "PUT", path: pathOf(input.value || input.placeholder), json: { model: id } });
-  const form = h("form.inline", { onsubmit: change(request) }, labelled("New alias", input), h("button", "Point it here"));
+  const request = () => ({
+    method: "PUT",
+    path: pathOf(input.value || input.placeholder),
+    json: { model: id },
+  });
+  const form = h(
+    "form.inline",
+    { onsubmit: change(request) },
+    labelled("New alias", input),
+    h("button", "Point it here"),
+  );
   return card(
     "Aliases",
-    h("small", "Programs ask for a model by alias. One that is in use moves here at once, with no query lost."),
+    h("small", "Programs ask for a model by alias. One that is in use moves here at once."),
     aliases.length > 0 && h("p.chips", aliases.map(chip)),
     form,
     outcome,

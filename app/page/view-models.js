@@ -3,10 +3,10 @@
 import { listAll } from "./api.js";
 import { commands } from "./curl.js";
 import { h } from "./dom.js";
-import { bytes, count, date } from "./format.js";
+import { date } from "./format.js";
 import { link } from "./links.js";
-import { figures, heading } from "./parts.js";
-import { nameOf, noModels } from "./picker.js";
+import { heading } from "./parts.js";
+import { nameOf, noModels, sizeOf } from "./picker.js";
 
 export async function modelsView() {
   const models = await listAll("/models");
@@ -29,8 +29,12 @@ function tile(model) {
   const otherNames = model.aliases.filter((alias) => alias !== name);
   return h(
     "section.card",
-    h("header", h("h2", h("a", { href: details }, name)), otherNames.map((alias) => h("span.badge", alias))),
-    figures({ Words: count(model.words), Dimensions: model.dim, Size: bytes(model.bytes) }),
+    h(
+      "header",
+      h("h2", h("a", { href: details }, name)),
+      otherNames.map((alias) => h("span.badge", alias)),
+    ),
+    sizeOf(model),
     h("small", date(model.created_at)),
     h(
       "p.actions",

@@ -20,7 +20,12 @@ export async function trainView(_, signal) {
     call({ path: "/jobs", query: { limit: RECENT_JOBS } }),
   ]);
   const options = folded("Reading options", fields(reading));
-  const request = (file, values) => ({ method: "POST", path: "/corpora", query: { name: file.name, ...values }, file });
+  const request = (file, values) => ({
+    method: "POST",
+    path: "/corpora",
+    query: { name: file.name, ...values },
+    file,
+  });
   async function use(send, file, values) {
     const { id } = await send(request(file, values)).catch((error) => {
       options.open = true; // the way out is often one of them
@@ -33,7 +38,8 @@ export async function trainView(_, signal) {
     heading(
       "Learn what your words mean",
       "Give wordwell some text in any language. It learns which words are used alike, with no labels or dictionary.",
-      findModel(models, "demo") && h("a.button", { href: link("explore", { model: "demo" }) }, "Explore the demo"),
+      findModel(models, "demo") &&
+        h("a.button", { href: link("explore", { model: "demo" }) }, "Explore the demo"),
       h("a.button", { href: link("import") }, "Import vectors"),
     ),
     uploadForm({
@@ -47,7 +53,14 @@ export async function trainView(_, signal) {
     h(
       "div.columns",
       corpora.length > 0 && card("Your files", table(null, corpora.map(corpusRow))),
-      jobs.results.length > 0 && card("Recent jobs", table(null, jobs.results.map((job) => jobRow(job, corpora)))),
+      jobs.results.length > 0 &&
+        card(
+          "Recent jobs",
+          table(
+            null,
+            jobs.results.map((job) => jobRow(job, corpora)),
+          ),
+        ),
     ),
   ];
 }
