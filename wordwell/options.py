@@ -1,5 +1,6 @@
 """Every option, with its default, bounds and help. The API, command line, page and docs derive from here."""
 
+import re
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -89,6 +90,11 @@ class TuneOptions(TrainOptions):
 
 
 OptionsT = TypeVar("OptionsT", bound=BaseModel)
+_PLACES = ("body", "query", "path", "header")
+_REASONS = {
+    "extra_forbidden": "there is no such option; check the spelling",
+    "string_pattern_mismatch": "use letters, digits, dots, dashes and underscores, a letter or digit first",
+}
 
 
 def parse_options(kind: type[OptionsT], values: dict[str, Any]) -> OptionsT:
@@ -101,10 +107,11 @@ def parse_options(kind: type[OptionsT], values: dict[str, Any]) -> OptionsT:
 
 def invalid_request(problem: Any) -> WordwellError:
     """One of pydantic's error records as our error."""
-    param = ".".join(str(part) for part in problem["loc"] if part not in ("body", "query", "path", "header"))
-    reason = problem["msg"].removeprefix("Value error, ")
-    if problem["type"] == "extra_forbidden":
-        reason = "there is no such option; check the spelling"
+    names = [str(part) for part in problem["loc"] if part not in _PLACES]
+    if problem["type"] != "extra_forbidden":  # pydantic also names the branch of a union that it tried
+        names = [name for name in names if re.fullmatch(r"\w+", name) and name not in ("str", "int", "float")]
+    param = ".".join(names)
+    reason = _REASONS.get(problem["type"], problem["msg"].removeprefix("Value error, "))
     if not param:
         return WordwellError("invalid_request", f"{reason[:1].upper()}{reason[1:]}.")
     return WordwellError("invalid_request", f"{param}: {reason}.", param=param)
