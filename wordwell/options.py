@@ -13,7 +13,8 @@ ImportFormat = Literal["word2vec-binary", "word2vec-text", "glove", "npz"]
 ExportFormat = Literal["word2vec-binary", "word2vec-text", "glove", "npz", "projector", "synonyms"]
 TestKind = Literal["analogies", "pairs", "groups", "sequences"]
 
-Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$", max_length=100)]
+_NAME = r"^[A-Za-z0-9][A-Za-z0-9._-]*$"
+Name = Annotated[str, Field(pattern=_NAME, max_length=100)]
 """An id or an alias. It is safe as one part of a path."""
 
 
@@ -91,10 +92,6 @@ class TuneOptions(TrainOptions):
 
 OptionsT = TypeVar("OptionsT", bound=BaseModel)
 _PLACES = ("body", "query", "path", "header")
-_REASONS = {
-    "extra_forbidden": "there is no such option; check the spelling",
-    "string_pattern_mismatch": "use letters, digits, dots, dashes and underscores, a letter or digit first",
-}
 
 
 def parse_options(kind: type[OptionsT], values: dict[str, Any]) -> OptionsT:
@@ -111,7 +108,11 @@ def invalid_request(problem: Any) -> WordwellError:
     if problem["type"] != "extra_forbidden":  # pydantic also names the branch of a union that it tried
         names = [name for name in names if re.fullmatch(r"\w+", name) and name not in ("str", "int", "float")]
     param = ".".join(names)
-    reason = _REASONS.get(problem["type"], problem["msg"].removeprefix("Value error, "))
+    reason = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "extra_forbidden":
+        reason = "there is no such option; check the spelling"
+    elif problem.get("ctx", {}).get("pattern") == _NAME:
+        reason = "use letters, digits, dots, dashes and underscores, with a letter or digit first"
     if not param:
         return WordwellError("invalid_request", f"{reason[:1].upper()}{reason[1:]}.")
     return WordwellError("invalid_request", f"{param}: {reason}.", param=param)
