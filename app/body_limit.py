@@ -3,9 +3,13 @@
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from wordwell.errors import WordwellError
 from wordwell.limits import Limits
 
 LIMIT_NAME = "wordwell.body_limit"  # a route that takes large files puts another limit's name in the scope
+
+# The HTTP parser skips the body of a request with `Upgrade: h2c`, which Java's client sends by default.
+BODY_LOST = "The body was lost, because the request asked for an upgrade to HTTP/2. Use plain HTTP/1.1."
 
 
 class BodyLimit:
@@ -26,6 +30,8 @@ class BodyLimit:
             message = await receive()
             received += len(message.get("body", b""))
             check(received)
+            if message["type"] == "http.request" and not message.get("more_body") and received < stated:
+                raise WordwellError("bad_request", BODY_LOST)
             return message
 
         await self._app(scope, receive_within_limit, send)

@@ -57,7 +57,7 @@ class Observer:
         except ClientDisconnect:
             pass
         except Exception as error:
-            if not isinstance(error, WordwellError):
+            if not isinstance(error, WordwellError) or status != CLIENT_LEFT:
                 log.exception("request failed")
                 error = unexpected(error, request_id)
             # Once an answer has begun, to leave it unfinished makes the server cut the connection.

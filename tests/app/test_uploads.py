@@ -129,3 +129,11 @@ def test_an_upload_that_a_killed_process_left_behind_is_swept(guarded):
     left = guarded.service.storage.staging / "abandoned"
     (left / "work").mkdir(parents=True)
     until(lambda: not left.exists())
+
+
+def test_a_client_that_asks_for_http2_is_told_why_its_body_is_lost(guarded, leaves_nothing):
+    upgrade = ("Connection: Upgrade", "Upgrade: h2c", "Content-Length: 100")
+    with begin_request(guarded, "POST /corpora", KEY, *upgrade) as connection:
+        status, answer = read_answer(connection)
+    assert status == 400
+    assert "HTTP/1.1" in answer["error"]["message"]
