@@ -53,7 +53,14 @@ def evaluate_model(
 async def model_drift(
     model: ModelAtPath,
     models: Models,
-    earlier: Annotated[str, Query(alias="from", description="The earlier model's id or alias.")],
+    earlier: Annotated[
+        str,
+        Query(
+            alias="from",
+            description="The earlier model's id or alias.",
+            openapi_examples={"default": {"value": "default"}},
+        ),
+    ],
     k: Annotated[int, Query(ge=1, le=1000, description="How many words to list.")] = 20,
     neighbours: Annotated[int, Query(ge=1, le=100, description="Nearest words on each side.")] = 10,
     words: Annotated[

@@ -224,6 +224,25 @@ def test_what_is_not_a_vector_file_is_named_from_its_head(tmp_path, content, nam
     assert named in refusal(check_vector_file, tmp_path / "file", None, Limits()).message
 
 
+@pytest.mark.parametrize(
+    ("old", "new"), [(b"(9, 3)", b"(9, 3 "), (b"(9, 3)", b"(9, 4)"), (b"NUMPY", b"DUMPY")]
+)
+def test_a_damaged_array_in_an_npz_is_named(imported, old, new):
+    archive = zipfile.ZipFile(io.BytesIO(SAME_VECTORS["npz"]))
+    members = {
+        "words.npy": archive.read("words.npy"),
+        "vectors.npy": archive.read("vectors.npy").replace(old, new),
+    }
+    assert "vectors.npy" in refusal(imported, zipped(**members)).message
+
+
+@pytest.mark.parametrize("pack", [lambda content: zipped(vectors=content), tarred, gzip.compress])
+def test_the_quick_look_reads_into_an_archive(tmp_path, pack):
+    (tmp_path / "file").write_bytes(pack(binary(["a"], np.ones((1, 3000), np.float32))))
+    check_vector_file(tmp_path / "file", None, Limits())
+    assert "3,000" in refusal(check_vector_file, tmp_path / "file", None, Limits(dim=300)).message
+
+
 def test_a_key_may_look_like_markup(imported):
     assert list(imported("<html> 1 2\n<b> 3 4\n").vocabulary) == ["<html>", "<b>"]
 

@@ -58,7 +58,8 @@ def import_vectors(
 def check_vector_file(path: Path, format: ImportFormat | None, limits: Limits) -> None:
     """Raise if the head of the file already shows that it cannot be imported."""
     with _open(path, limits) as upload:
-        first = next(_members(upload))
+        members = _members(upload)  # held on to, since dropping it closes an archive's stream
+        first = next(members)
         if not _is_npz(upload, first, format):
             _start(first, format, limits)
 
@@ -80,7 +81,7 @@ def _is_npz(upload: Upload, first: Member, format: ImportFormat | None) -> bool:
     found = first.media_type == ZIP or (upload.is_archive and first.name.endswith(".npy"))
     if format and found != (format == "npz"):
         raise bad_file(
-            f"The file is {'an' if found else 'no'} npz archive, yet format is {format}. Leave format out."
+            f"The file is {'an' if found else 'not an'} npz archive, yet format is {format}. Leave format out."
         )
     return found
 

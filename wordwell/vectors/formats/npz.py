@@ -5,6 +5,7 @@ import itertools
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from tokenize import TokenError
 
 import numpy as np
 
@@ -96,7 +97,7 @@ def read_npz(files: Iterable[tuple[str, Path]], limits: Limits) -> ModelContents
 def _map(name: str, path: Path) -> np.ndarray:
     try:
         return np.lib.format.open_memmap(path, "r")
-    except (ValueError, OverflowError) as error:
+    except (ValueError, TypeError, OverflowError, SyntaxError, TokenError) as error:
         if "Python objects" in str(error):
             raise WordwellError(
                 "unsupported_format",
@@ -147,7 +148,7 @@ def _manifest(array: np.ndarray, limits: Limits) -> Manifest:
         manifest = parse_manifest(array.item().encode())
         known = {name: manifest.options[name] for name in manifest.options.keys() & TrainOptions.model_fields}
         parsed = parse_options(TrainOptions, {**known, "phrases": manifest.pipeline.phrases})
-    except (WordwellError, ValueError, SystemError) as error:
+    except (WordwellError, ValueError, SystemError, RecursionError) as error:
         if isinstance(error, WordwellError) and error.code == "newer_format":
             raise
         raise _misfit("manifest") from None
