@@ -41,7 +41,8 @@ def format_of(path: Path) -> ExportFormat:
         return FORMAT_OF_ENDING[max(endings, key=len)]
     raise WordwellError(
         "invalid_request",
-        f"The name {path.name!r} does not tell the format. Give one, or end it in {', '.join(FORMAT_OF_ENDING)}.",
+        f"The name {path.name!r} does not tell the format. "
+        f"Give one, or end it in {', '.join(FORMAT_OF_ENDING)}.",
         param="format",
     )
 

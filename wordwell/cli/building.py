@@ -42,9 +42,9 @@ OutputFormat = Annotated[
 Detach = Annotated[bool, typer.Option("--detach", help="Print the job's id, and do not wait for it.")]
 
 
-@flags_of(TrainOptions, "Training")
-@flags_of(ReadOptions, "Reading")
-@flags_of(JobInputs, "Other models", without=["corpus"])
+@flags_of(TrainOptions)
+@flags_of(ReadOptions)
+@flags_of(JobInputs, without=["corpus"])
 def train(
     files: Files = None,
     corpora: Uploaded = None,
@@ -66,9 +66,9 @@ def train(
         _see_through(client, client.train([*(corpora or ()), *ids], **options), detach, as_json, url)
 
 
-@flags_of(TuneOptions, "Search and training")
-@flags_of(ReadOptions, "Reading")
-@flags_of(JobInputs, "Other models", without=["corpus"])
+@flags_of(TuneOptions)
+@flags_of(ReadOptions)
+@flags_of(JobInputs, without=["corpus"])
 def tune(
     files: Files = None,
     test: Annotated[
@@ -98,7 +98,7 @@ def tune(
         _see_through(client, client.tune([*(corpora or ()), *ids], test, **options), detach, as_json, url)
 
 
-@flags_of(ImportRequest, "Options")
+@flags_of(ImportRequest)
 def import_(
     file: Annotated[Path, typer.Argument(help="A vector file, packed or not; - is standard input.")],
     detach: Detach = False,

@@ -21,9 +21,7 @@ ModelName = Annotated[str, typer.Option("--model", "-m", help="An id or an alias
 Limit = Annotated[int, typer.Option("--limit", "-n", min=0, help="The most rows; 0 lists all.")]
 
 
-def flags_of(
-    options: "type[BaseModel]", panel: str, without: Collection[str] = ()
-) -> Callable[[Command], Command]:
+def flags_of(options: "type[BaseModel]", without: Collection[str] = ()) -> Callable[[Command], Command]:
     """Give a command one flag for each field. They reach its `**flags`, as None unless they were given."""
 
     def extend(command: Command) -> Command:
@@ -33,8 +31,8 @@ def flags_of(
         for name, field in options.model_fields.items():
             if name not in without:
                 default = field.default is not None and str(field.default).lower()
-                flag = typer.Option(help=field.description, show_default=default, rich_help_panel=panel)
-                annotation = Annotated[field.annotation | None, flag]  # type: ignore[name-defined, operator]
+                flag = typer.Option(help=field.description, show_default=default)
+                annotation = Annotated[field.annotation | None, flag]  # type: ignore[name-defined]
                 kept.append(
                     inspect.Parameter(
                         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation

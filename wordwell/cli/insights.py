@@ -29,7 +29,7 @@ def words(
         print_records(islice(found, limit or None), ["word", "count"], as_json)
 
 
-@flags_of(EvaluateOptions, "Options")
+@flags_of(EvaluateOptions)
 def evaluate(
     file: Annotated[Path, typer.Argument(help="The test file; - is standard input.")],
     model: ModelName = "default",
@@ -37,7 +37,7 @@ def evaluate(
     url: Url = None,
     **flags: Any,
 ) -> None:
-    """Score a model on analogies, rated word pairs, word groups or sequences."""
+    """Score a model on a test file. It holds analogies, rated word pairs, word groups or sequences."""
     with Client(url) as client:
         result = client.evaluate(file_or_stdin(file), model=model, **given(flags))
     if as_json:
@@ -61,13 +61,13 @@ def drift(
     as_json: AsJson = False,
     url: Url = None,
 ) -> None:
-    """List the words whose meaning moved most since an earlier model."""
+    """List the words that moved most since an earlier model."""
     with Client(url) as client:
         moved = client.drift(earlier, model=model, k=k, neighbours=None if as_json else 3)
     print_records(moved.results, ["word", "score", "before", "after"], as_json)
 
 
-@flags_of(ExportOptions, "Options")
+@flags_of(ExportOptions)
 def export(
     model: Annotated[str, typer.Argument(help="An id or an alias.")] = "default",
     output: Annotated[
@@ -79,7 +79,7 @@ def export(
     url: Url = None,
     **flags: Any,
 ) -> None:
-    """Download a model for gensim, NumPy, the Embedding Projector or a search engine."""
+    """Download a model in the format of another tool."""
     file = output if str(output) != "-" else None
     if not file and sys.stdout.isatty():
         raise typer.BadParameter("name a file, as in --output vectors.bin, or pipe the output.")

@@ -18,17 +18,13 @@ from wordwell.errors import WordwellError
 FAILED, UNREACHABLE = 1, 3  # Typer ends with 2 for a wrong command line
 
 COMMANDS = {
-    "Make a model": {"building": ["train", "tune", "import"]},
-    "Ask a model": {
-        "queries": ["similar", "analogy", "vector", "similarity", "context", "odd-one-out", "embed"]
-    },
-    "Look after models": {
-        "insights": ["words", "evaluate", "drift", "export"],
-        "catalog": ["models", "jobs", "corpora"],
-    },
-    "Run the service": {"serve": ["serve", "api", "worker"]},
+    "building": ["train", "tune", "import"],
+    "queries": ["similar", "analogy", "vector", "similarity", "context", "odd-one-out", "embed"],
+    "insights": ["words", "evaluate", "drift", "export"],
+    "catalog": ["models", "jobs", "corpora"],
+    "serve": ["serve", "api", "worker"],
 }
-"""By their panel in the help, and by the module of this package that defines them."""
+"""By the module of this package that defines them."""
 
 
 class _Commands(TyperGroup):
@@ -60,30 +56,27 @@ def build_app(wanted: str | None = None) -> typer.Typer:
         cls=_Commands,
         callback=lambda: None,  # a group, even of one command
         help="A self-hosted word2vec service: upload a corpus, train it fast, query it.",
-        epilog="The service is at WORDWELL_URL, or else on this machine. Its key is read from WORDWELL_API_KEY.",
+        epilog="WORDWELL_URL gives the service's address, and WORDWELL_API_KEY its key.",
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
+        rich_markup_mode=None,  # rich's boxes cut long flags short at 80 columns
         context_settings={"help_option_names": ["--help", "-h"]},
     )
-    places = {
-        name: (panel, module)
-        for panel, modules in COMMANDS.items()
-        for module, names in modules.items()
-        for name in names
-    }
-    for name in [wanted] if wanted in places else places:
-        panel, module = places[name]
+    module_of = {name: module for module, names in COMMANDS.items() for name in names}
+    for name in [wanted] if wanted in module_of else module_of:
         attribute = name.replace("-", "_") + "_" * iskeyword(name)
-        command = getattr(importlib.import_module(f"wordwell.cli.{module}"), attribute)
+        command = getattr(importlib.import_module(f"wordwell.cli.{module_of[name]}"), attribute)
         if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name, rich_help_panel=panel)
+            app.add_typer(command, name=name)
         else:
-            app.command(name, rich_help_panel=panel)(command)
+            app.command(name)(command)
     return app
 
 
 def main() -> None:
+    # httpx would load its own command line, with Click, rich and Pygments: most of a query's time.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -65,7 +65,7 @@ def analogy(
     as_json: AsJson = False,
     url: Url = None,
 ) -> None:
-    """A is to B as C is to what? Give three words, such as: man king woman."""
+    """The word that completes an analogy. Give three, such as: man king woman."""
     filters = {"allow": allow, "deny": deny, "min_count": min_count, "min_score": min_score}
     show = _ranking(bool(words))
     _run(
@@ -96,7 +96,7 @@ def context(
     as_json: AsJson = False,
     url: Url = None,
 ) -> None:
-    """The words that occur beside a word, or the items that go with an item."""
+    """The words that occur beside a word. For an item: what goes with it."""
     filters = {"allow": allow, "deny": deny, "min_count": min_count, "min_score": min_score}
     show = _ranking(len(words or ()) == 1)
     _run("context", _singles(words), _named("word"), show, as_json, url, model=model, k=k, by=by, **filters)

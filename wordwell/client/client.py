@@ -159,7 +159,7 @@ class Client(Queries):
             time.sleep(0.5)
 
     def wait(self, job: str | Job, progress: Listener | None = None) -> ModelInfo:
-        """The model that the job makes. Raises the job's error if it fails, and `job_finished` if canceled."""
+        """The model that the job makes. Raises the job's error, or `job_finished` if it is canceled."""
         for state in self.follow(job):
             if progress and not state.is_final:
                 progress(state.progress)
@@ -184,8 +184,11 @@ class Client(Queries):
         self, prefix: str = "", *, model: str = "default", page_size: int = WORDS_A_PAGE
     ) -> Iterator[Word]:
         """The words with their counts, commonest first."""
-        path = _path("models", self.model(model).id, "words")  # all pages from one model
-        return self._list(Word, path, prefix=prefix, limit=min(page_size, WORDS_A_PAGE))
+        params = {"prefix": prefix, "limit": min(page_size, WORDS_A_PAGE), "cursor": ""}
+        while params["cursor"] is not None:
+            page = self._connection.call("GET", _path("models", model, "words"), params=params)
+            yield from map(Word.model_validate, page["results"])
+            model, params["cursor"] = page["model"], page["next"]  # one model, even if its alias moves
 
     def evaluate(self, file: Input, *, model: str = "default", **options: Any) -> Evaluation:
         """Score a model on a test file. The options are those of `POST /models/{ref}/evaluate`."""
@@ -222,7 +225,7 @@ class Client(Queries):
             warnings.warn(notes, stacklevel=2)
 
     def drift(self, earlier: str, *, model: str = "default", **options: Any) -> Drift:
-        """The words that moved most since the `earlier` model. The options are `k`, `neighbours` and `words`."""
+        """The words that moved most since `earlier`. The options are `k`, `neighbours` and `words`."""
         params = {"from": earlier, **options}
         return Drift(**self._connection.call("GET", _path("models", model, "drift"), params=params))
 
@@ -240,7 +243,8 @@ class Client(Queries):
     def delete_alias(self, name: str) -> None:
         self._connection.call("DELETE", _path("aliases", name))
 
-    def _list(self, shape: type[OptionsT], path: str, **params: Any) -> Iterator[OptionsT]:
+    def _list(self, shape: type[OptionsT], path: str) -> Iterator[OptionsT]:
+        params: dict[str, str] = {}
         while True:
             page = self._connection.call("GET", path, params=params)
             yield from map(shape.model_validate, page["results"])

@@ -13,7 +13,6 @@ from wordwell.progress import Monitor
 from wordwell.progress_bar import Listener, progress_bar
 from wordwell.text.source import Source
 from wordwell.training.build import Corpus, Workspace, build_model
-from wordwell.training.tuning import tune_model
 from wordwell.user_files import Input, PathName, on_disk
 from wordwell.vectors.model import Model
 
@@ -59,6 +58,8 @@ def tune(
 
     With no test, the last item of each sequence is held out. The trials are in `manifest.report`.
     """
+    from wordwell.training.tuning import tune_model  # Optuna is slow to import, and `train` needs none of it
+
     reading = _take_reading(options)
     tuning = parse_options(TuneOptions, options)
     with _job(corpus, reading, progress) as job, ExitStack() as stack:

@@ -1,0 +1,194 @@
+"""Every feature through every interface that offers it, on a small input and one ten times as large.
+
+python -m benchmarks.interfaces DATA [--features read "query similar"] [--interfaces http cli]
+
+DATA holds corpora/ and eval/. Memory is the highest sampled sum of resident sizes: of the service's
+processes for `http` and `page`, of the command for `cli`, and of a child that is warm already for `python`.
+A job's kernels are compiled at their very first use, so run it twice after they change.
+"""
+
+import argparse
+import dataclasses
+import multiprocessing
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+from playwright.sync_api import BrowserContext, sync_playwright
+
+from benchmarks.interface_features import Feature, features, import_over_http
+from benchmarks.interface_inputs import BYTES_A_RECORD, Inputs, cut_inputs
+from benchmarks.method import print_table, timed
+from tests.system.processes import WORDWELL, Server, clean_environment
+
+INTERFACES = ("http", "cli", "python", "page")
+SAMPLE_SECONDS = 0.03
+FIRST_QUERY = "import sys, wordwell; wordwell.load(sys.argv[1]).similar(sys.argv[2])"
+
+
+class Cost(NamedTuple):
+    seconds: float
+    memory: int
+
+
+def watched(pid: int, seconds_of: Callable[[], float]) -> Cost:
+    """Sample the memory of a process and its descendants while `seconds_of` runs."""
+    root, done, sizes = psutil.Process(pid), threading.Event(), [0]
+
+    def sample() -> None:
+        while True:
+            with suppress(psutil.NoSuchProcess):
+                sizes.append(sum(each.memory_info().rss for each in [root, *root.children(recursive=True)]))
+            if done.wait(SAMPLE_SECONDS):
+                return
+
+    sampler = threading.Thread(target=sample)
+    sampler.start()
+    try:
+        seconds = seconds_of()
+    finally:
+        done.set()
+        sampler.join()
+    return Cost(seconds, max(sizes))
+
+
+def time_in_child(inputs: Inputs, name: str) -> float:
+    return timed(next(feature.python for feature in features(inputs) if feature.name == name))[0]
+
+
+class Bench(ExitStack):
+    """A service of its own that is stocked with the inputs, and a method for each interface."""
+
+    def stock(self, inputs: Inputs) -> Cost:
+        """Gives the cost of starting the service again, with its models in place."""
+        self.server = self.enter_context(Server(inputs / "server")).await_ok()
+        self.inputs = dataclasses.replace(inputs, url=self.server.url)
+        (inputs / "tiny").write_text("a 1 0\nb 0 1\n")
+        import_over_http(self.server.client, inputs / "npz", alias="default")
+        import_over_http(self.server.client, inputs / "earlier.npz", alias="earlier")
+        for _ in range(max(1, inputs.size // BYTES_A_RECORD)):
+            self.server.upload("some words")
+            import_over_http(self.server.client, inputs / "tiny")
+        self.server.stop()
+        self.server.start()
+        return watched(self.server.process.pid, lambda: timed(self.server.await_ok)[0])
+
+    def http(self, feature: Feature) -> Cost:
+        return watched(self.server.process.pid, lambda: timed(lambda: feature.http(self.server.client))[0])
+
+    def cli(self, feature: Feature) -> Cost:
+        return self.program([*WORDWELL, *feature.cli], feature.stdin)
+
+    def python(self, feature: Feature) -> Cost:
+        pid = self._child.submit(os.getpid).result()
+        return watched(pid, lambda: self._child.submit(time_in_child, self.inputs, feature.name).result())
+
+    def page(self, feature: Feature) -> Cost:
+        """In a new tab, so loading the page is part of it."""
+        with self._browser.new_page() as tab:
+            return watched(self.server.process.pid, lambda: timed(lambda: feature.page(tab))[0])
+
+    def program(self, command: list[object], stdin: Path | None = None) -> Cost:
+        with Path(stdin or os.devnull).open("rb") as lines:
+            process = subprocess.Popen(
+                list(map(str, command)),
+                env=clean_environment(url=self.server.url),
+                stdin=lines,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                text=True,
+            )
+
+        def seconds_of() -> float:
+            seconds, (_, remarks) = timed(process.communicate)
+            if process.returncode:
+                raise RuntimeError(remarks)
+            return seconds
+
+        return watched(process.pid, seconds_of)
+
+    @cached_property
+    def _child(self) -> ProcessPoolExecutor:
+        return self.enter_context(ProcessPoolExecutor(1, multiprocessing.get_context("spawn")))
+
+    @cached_property
+    def _browser(self) -> BrowserContext:
+        chromium = self.enter_context(sync_playwright()).chromium
+        browser = chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+        )
+        context = self.enter_context(browser).new_context(base_url=self.server.url)
+        context.set_default_timeout(120_000)
+        return context
+
+
+def measure(inputs: Inputs, wanted: Callable[[str, str], bool]) -> Iterator[tuple[tuple[str, str], Cost]]:
+    with Bench() as bench:
+        start = bench.stock(inputs)
+        if wanted("start service", "http"):
+            yield ("start service", "http"), start
+        if wanted("start, load and ask", "python"):
+            command = [sys.executable, "-c", FIRST_QUERY, inputs / "model", inputs.words[0]]
+            yield ("start, load and ask", "python"), bench.program(command)
+        for feature in features(bench.inputs):
+            for interface in INTERFACES:
+                if getattr(feature, interface) and wanted(feature.name, interface):
+                    run = getattr(bench, interface)
+                    if interface == "python" or (interface == "http" and not feature.is_job):
+                        run(feature)  # a process that lives on loads kernels and dictionaries at first use
+                    cost = run(feature)
+                    print(
+                        f"{inputs.size:,} bytes, {feature.name}, {interface}: {cost.seconds:.3f} s",
+                        file=sys.stderr,
+                    )
+                    yield (feature.name, interface), cost
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("data", type=Path)
+    parser.add_argument(
+        "--features", nargs="+", default=[""], help="only those whose names hold one of these"
+    )
+    parser.add_argument("--interfaces", nargs="+", choices=INTERFACES, default=INTERFACES)
+    parser.add_argument("--bytes", type=int, default=240_000, help="of the small text; 20,000 or more")
+    arguments = parser.parse_args()
+
+    def wanted(feature: str, interface: str) -> bool:
+        return interface in arguments.interfaces and any(part in feature for part in arguments.features)
+
+    with tempfile.TemporaryDirectory() as folder:
+        small, large = (
+            dict(measure(cut_inputs(arguments.data, Path(folder, str(size)), size), wanted))
+            for size in (arguments.bytes, 10 * arguments.bytes)
+        )
+    print_table(
+        ["feature", "interface", "small, s", "large, s", "growth", "small, MB", "large, MB", "growth"],
+        ([*row, *_compared(small[row], large[row])] for row in small),
+    )
+
+
+def _compared(small: Cost, large: Cost) -> list[str]:
+    seconds = [f"{small.seconds:.3g}", f"{large.seconds:.3g}", f"{large.seconds / small.seconds:.1f}×"]
+    return [
+        *seconds,
+        f"{small.memory / 1e6:.0f}",
+        f"{large.memory / 1e6:.0f}",
+        f"{large.memory / small.memory:.1f}×",
+    ]
+
+
+if __name__ == "__main__":
+    main()
