@@ -81,7 +81,7 @@ def _is_npz(upload: Upload, first: Member, format: ImportFormat | None) -> bool:
     found = first.media_type == ZIP or (upload.is_archive and first.name.endswith(".npy"))
     if format and found != (format == "npz"):
         raise bad_file(
-            f"The file is {'an' if found else 'not an'} npz archive, yet format is {format}. Leave format out."
+            f"The file is {'an' if found else 'not an'} npz archive, but format={format}. Leave format out."
         )
     return found
 
