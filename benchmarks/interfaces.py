@@ -16,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, suppress
@@ -132,7 +133,9 @@ class Bench(ExitStack):
         return context
 
 
-def measure(inputs: Inputs, wanted: Callable[[str, str], bool]) -> Iterator[tuple[tuple[str, str], Cost]]:
+def measure(
+    inputs: Inputs, wanted: Callable[[str, str], bool]
+) -> Iterator[tuple[tuple[str, str], Cost | None]]:
     with Bench() as bench:
         start = bench.stock(inputs)
         if wanted("start service", "http"):
@@ -143,15 +146,20 @@ def measure(inputs: Inputs, wanted: Callable[[str, str], bool]) -> Iterator[tupl
         for feature in features(bench.inputs):
             for interface in INTERFACES:
                 if getattr(feature, interface) and wanted(feature.name, interface):
-                    run = getattr(bench, interface)
-                    if interface == "python" or (interface == "http" and not feature.is_job):
-                        run(feature)  # a process that lives on loads kernels and dictionaries at first use
-                    cost = run(feature)
-                    print(
-                        f"{inputs.size:,} bytes, {feature.name}, {interface}: {cost.seconds:.3f} s",
-                        file=sys.stderr,
-                    )
-                    yield (feature.name, interface), cost
+                    print(f"{inputs.size:,} bytes: {feature.name}, {interface}", file=sys.stderr)
+                    yield (feature.name, interface), _attempt(bench, feature, interface)
+
+
+def _attempt(bench: Bench, feature: Feature, interface: str) -> Cost | None:
+    """None for a failure, which must not cost the rest of the table."""
+    run = getattr(bench, interface)
+    try:
+        if interface == "python" or (interface == "http" and not feature.is_job):
+            run(feature)  # a process that lives on loads kernels and dictionaries at first use
+        return run(feature)
+    except Exception:
+        traceback.print_exc()
+        return None
 
 
 def main() -> None:
@@ -178,9 +186,12 @@ def main() -> None:
         ["feature", "interface", "small, s", "large, s", "growth", "small, MB", "large, MB", "growth"],
         ([*row, *_compared(small[row], large[row])] for row in small),
     )
+    sys.exit(None in [*small.values(), *large.values()])
 
 
-def _compared(small: Cost, large: Cost) -> list[str]:
+def _compared(small: Cost | None, large: Cost | None) -> list[str]:
+    if not (small and large):
+        return ["failed", *[""] * 5]
     seconds = [f"{small.seconds:.3g}", f"{large.seconds:.3g}", f"{large.seconds / small.seconds:.1f}×"]
     return [
         *seconds,

@@ -6,12 +6,12 @@ import signal
 import sys
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Literal, get_args
 
 import typer
 
 import wordwell
-from wordwell.cli.flags import AsJson, Url, file_or_stdin, flags_of, given
+from wordwell.cli.flags import AsJson, Url, file_or_stdin, flags_of, given, passes_flags_to
 from wordwell.cli.output import print_json, tell, warnings_as_notes
 from wordwell.cli.summaries import print_model, print_summary
 from wordwell.client.client import Client
@@ -39,13 +39,21 @@ Output = Annotated[
 OutputFormat = Annotated[
     ExportFormat | None, typer.Option(help="Unless given, the ending of --output tells it.")
 ]
+Test = Annotated[
+    Path | None,
+    typer.Option(
+        exists=True, dir_okay=False, help="What to score by; unless given, each sequence's last item."
+    ),
+]
 Detach = Annotated[bool, typer.Option("--detach", help="Print the job's id, and do not wait for it.")]
 
 
-@flags_of(TrainOptions)
 @flags_of(ReadOptions)
 @flags_of(JobInputs, without=["corpus"])
-def train(
+def _build(
+    verb: Literal["train", "tune"],
+    test: Path | None = None,
+    *,
     files: Files = None,
     corpora: Uploaded = None,
     output: Output = None,
@@ -55,47 +63,29 @@ def train(
     url: Url = None,
     **flags: Any,
 ) -> None:
-    """Train a model on text or item sequences. Options that are left out are chosen to suit the corpus."""
+    options, scoring, files = given(flags), given({"test": test}), files or []
     _check_place(files, output, output_format, corpora, flags["alias"] or detach or url)
     if output:
-        _build_here("train", files or [], output, output_format, as_json, given(flags))
+        _build_here(verb, files, output, output_format, as_json, options | scoring)
         return
     with Client(url) as client:
-        options = given(flags)
-        ids = _upload(client, files or [], TrainRequest, options)
-        _see_through(client, client.train([*(corpora or ()), *ids], **options), detach, as_json, url)
+        ids = _upload(client, files, TrainRequest if verb == "train" else TuneRequest, options)
+        job = getattr(client, verb)([*(corpora or ()), *ids], **options, **scoring)
+        _see_through(client, job, detach, as_json, url)
+
+
+@flags_of(TrainOptions)
+@passes_flags_to(_build)
+def train(**flags: Any) -> None:
+    """Train a model on text or item sequences. Options that are left out are chosen to suit the corpus."""
+    _build("train", **flags)
 
 
 @flags_of(TuneOptions)
-@flags_of(ReadOptions)
-@flags_of(JobInputs, without=["corpus"])
-def tune(
-    files: Files = None,
-    test: Annotated[
-        Path | None,
-        typer.Option(
-            exists=True,
-            dir_okay=False,
-            help="What to score by. With none, each sequence's last item is held out.",
-        ),
-    ] = None,
-    corpora: Uploaded = None,
-    output: Output = None,
-    output_format: OutputFormat = None,
-    detach: Detach = False,
-    as_json: AsJson = False,
-    url: Url = None,
-    **flags: Any,
-) -> None:
+@passes_flags_to(_build)
+def tune(test: Test = None, **flags: Any) -> None:
     """Search for the best options within a time budget. Training options that are given stay fixed."""
-    _check_place(files, output, output_format, corpora, flags["alias"] or detach or url)
-    if output:
-        _build_here("tune", files or [], output, output_format, as_json, given(flags | {"test": test}))
-        return
-    with Client(url) as client:
-        options = given(flags)
-        ids = _upload(client, files or [], TuneRequest, options)
-        _see_through(client, client.tune([*(corpora or ()), *ids], test, **options), detach, as_json, url)
+    _build("tune", test, **flags)
 
 
 @flags_of(ImportRequest)
@@ -114,7 +104,7 @@ def import_(
 
 
 def _check_place(
-    files: list[Path] | None,
+    files: list[Path],
     output: Path | None,
     format: str | None,
     corpora: list[str] | None,
@@ -128,7 +118,7 @@ def _check_place(
         )
     if format and not output:
         raise typer.BadParameter("--output-format needs --output.")
-    for file in files or ():
+    for file in files:
         if str(file) != "-":
             file.stat()  # before the files ahead of it are uploaded
 

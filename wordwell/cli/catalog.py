@@ -46,13 +46,7 @@ models = _listing(
     "created_at",
 )
 jobs = _listing(
-    "List the jobs, or show, wait for or cancel one.",
-    Client.jobs,
-    "id",
-    "kind",
-    "status",
-    "created_at",
-    "model",
+    "List the jobs, or show, wait for or cancel one.", Client.jobs, "id", "kind", "status", "created_at"
 )
 corpora = _listing(
     "List the corpora, or delete one.", Client.corpora, "id", "name", "format", "bytes", "created_at"

@@ -1,8 +1,8 @@
 """The flags that commands share, and those that are generated from a class of options."""
 
-import inspect
 import sys
 from collections.abc import Callable, Collection
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, TypeVar
 
@@ -23,22 +23,27 @@ Limit = Annotated[int, typer.Option("--limit", "-n", min=0, help="The most rows;
 
 def flags_of(options: "type[BaseModel]", without: Collection[str] = ()) -> Callable[[Command], Command]:
     """Give a command one flag for each field. They reach its `**flags`, as None unless they were given."""
+    flags = []
+    for name, field in options.model_fields.items():
+        if name not in without:
+            default = field.default is not None and str(field.default).lower()
+            option = typer.Option(help=field.description, show_default=default)
+            annotation = Annotated[field.annotation | None, option]  # type: ignore[name-defined]
+            flags.append(Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
+    return _adding(flags)
 
+
+def passes_flags_to(function: Callable[..., None]) -> Callable[[Command], Command]:
+    """Give a command the keyword-only parameters of the function that it hands its `**flags` to."""
+    return _adding(
+        [each for each in signature(function).parameters.values() if each.kind == each.KEYWORD_ONLY]
+    )
+
+
+def _adding(flags: list[Parameter]) -> Callable[[Command], Command]:
     def extend(command: Command) -> Command:
-        kept = [
-            each for each in inspect.signature(command).parameters.values() if each.kind != each.VAR_KEYWORD
-        ]
-        for name, field in options.model_fields.items():
-            if name not in without:
-                default = field.default is not None and str(field.default).lower()
-                flag = typer.Option(help=field.description, show_default=default)
-                annotation = Annotated[field.annotation | None, flag]  # type: ignore[name-defined]
-                kept.append(
-                    inspect.Parameter(
-                        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
-                    )
-                )
-        command.__signature__ = inspect.Signature(kept)  # type: ignore[attr-defined]
+        own = [each for each in signature(command).parameters.values() if each.kind != each.VAR_KEYWORD]
+        command.__signature__ = Signature([*own, *flags])  # type: ignore[attr-defined]
         return command
 
     return extend

@@ -2,44 +2,61 @@
 
 import io
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from itertools import tee
 from typing import Annotated, Any
 
 import typer
 
-from wordwell.cli.flags import AsJson, Url
+from wordwell.cli.flags import AsJson, Url, passes_flags_to
 from wordwell.cli.output import print_json, print_row, print_table, printable, tell
 from wordwell.client.batches import QueryKind, ask, similar_query
 from wordwell.client.connection import Connection
 
 Answer = dict[str, Any]
+Show = Callable[[list[str], Answer], None]
 
 Model = Annotated[
     str | None, typer.Option("--model", "-m", help="An id or an alias.", show_default="default")
 ]
-K = Annotated[int, typer.Option("-k", "--k", min=1, help="How many results.")]
-Allow = Annotated[list[str] | None, typer.Option(help="Only this word may answer; repeat it for more.")]
-Deny = Annotated[list[str] | None, typer.Option(help="This word may not answer; repeat it for more.")]
-MinCount = Annotated[int | None, typer.Option(help="Only words that occur this often.")]
-MinScore = Annotated[float | None, typer.Option(help="Only scores at least this high.")]
 Words = Annotated[list[str] | None, typer.Argument(help="With none, each line of standard input is a query.")]
 
 
-def similar(
-    words: Words = None,
-    negative: Annotated[
-        list[str] | None, typer.Option(help="A word to take off; repeat it for more.")
-    ] = None,
-    k: K = 10,
+def _rank(
+    kind: QueryKind,
+    groups: Iterable[list[str]],
+    query: Callable[[list[str]], Answer],
+    alone: bool,
+    *,
+    k: Annotated[int, typer.Option("-k", "--k", min=1, help="How many results.")] = 10,
     model: Model = None,
-    allow: Allow = None,
-    deny: Deny = None,
-    min_count: MinCount = None,
-    min_score: MinScore = None,
+    allow: Annotated[
+        list[str] | None, typer.Option(help="Only this word may answer; repeat for more.")
+    ] = None,
+    deny: Annotated[list[str] | None, typer.Option(help="This word may not answer; repeat for more.")] = None,
+    min_count: Annotated[int | None, typer.Option(help="Only words that occur this often.")] = None,
+    min_score: Annotated[float | None, typer.Option(help="Only scores at least this high.")] = None,
     as_json: AsJson = False,
     url: Url = None,
+    **options: Any,
+) -> None:
+    """Unless a query is `alone`, each row starts with it."""
+
+    def show(group: list[str], answer: Answer) -> None:
+        asked = [] if alone else [" ".join(group)]
+        rows = [[*asked, result["word"], result["score"]] for result in answer["results"]]
+        print_table(["query"] * len(asked) + ["word", "score"], rows)
+
+    filters = {"allow": allow, "deny": deny, "min_count": min_count, "min_score": min_score}
+    _run(kind, groups, query, show, as_json, url, model=model, k=k, **filters, **options)
+
+
+@passes_flags_to(_rank)
+def similar(
+    words: Words = None,
+    negative: Annotated[list[str] | None, typer.Option(help="A word to take off; repeat for more.")] = None,
+    **flags: Any,
 ) -> None:
     """The words nearest to a word, or to the sum of several."""
 
@@ -47,59 +64,29 @@ def similar(
         return similar_query(terms[0] if len(terms) == 1 else terms, negative or ())
 
     groups = [words] if words else (line.split("\t") for line in _lines())
-    filters = {"allow": allow, "deny": deny, "min_count": min_count, "min_score": min_score}
-    _run("similar", groups, query, _ranking(bool(words)), as_json, url, model=model, k=k, **filters)
+    _rank("similar", groups, query, bool(words), **flags)
 
 
+@passes_flags_to(_rank)
 def analogy(
     words: Words = None,
     method: Annotated[
-        str | None, typer.Option(help="`add` is 3CosAdd, and `mul` 3CosMul.", show_default="add")
+        str | None, typer.Option(help="`add` is 3CosAdd, the default; `mul` is 3CosMul.")
     ] = None,
-    k: K = 10,
-    model: Model = None,
-    allow: Allow = None,
-    deny: Deny = None,
-    min_count: MinCount = None,
-    min_score: MinScore = None,
-    as_json: AsJson = False,
-    url: Url = None,
+    **flags: Any,
 ) -> None:
     """The word that completes an analogy. Give three, such as: man king woman."""
-    filters = {"allow": allow, "deny": deny, "min_count": min_count, "min_score": min_score}
-    show = _ranking(bool(words))
-    _run(
-        "analogy",
-        _groups(words),
-        _named("a", "b", "c"),
-        show,
-        as_json,
-        url,
-        model=model,
-        k=k,
-        method=method,
-        **filters,
-    )
+    _rank("analogy", _groups(words), _named("a", "b", "c"), bool(words), method=method, **flags)
 
 
+@passes_flags_to(_rank)
 def context(
     words: Words = None,
-    by: Annotated[
-        str | None, typer.Option(help="`association` or `probability`.", show_default="association")
-    ] = None,
-    k: K = 10,
-    model: Model = None,
-    allow: Allow = None,
-    deny: Deny = None,
-    min_count: MinCount = None,
-    min_score: MinScore = None,
-    as_json: AsJson = False,
-    url: Url = None,
+    by: Annotated[str | None, typer.Option(help="`association`, the default, or `probability`.")] = None,
+    **flags: Any,
 ) -> None:
     """The words that occur beside a word. For an item: what goes with it."""
-    filters = {"allow": allow, "deny": deny, "min_count": min_count, "min_score": min_score}
-    show = _ranking(len(words or ()) == 1)
-    _run("context", _singles(words), _named("word"), show, as_json, url, model=model, k=k, by=by, **filters)
+    _rank("context", _singles(words), _named("word"), len(words or ()) == 1, by=by, **flags)
 
 
 def similarity(words: Words = None, model: Model = None, as_json: AsJson = False, url: Url = None) -> None:
@@ -145,9 +132,6 @@ def embed(
     """The vector of each text, from those of its words."""
     options = {"model": model, "weighting": weighting, "normalize": normalize}
     _run("embed", _singles(texts), _named("text"), _vector, as_json, url, **options)
-
-
-Show = Callable[[list[str], Answer], None]
 
 
 def _run(
@@ -201,15 +185,6 @@ def _named(*names: str) -> Callable[[list[str]], Answer]:
         return dict(zip(names, group, strict=True))
 
     return query
-
-
-def _ranking(alone: bool) -> Show:
-    def show(group: list[str], answer: Answer) -> None:
-        asked: Sequence[str] = [] if alone else [" ".join(group)]
-        rows = [[*asked, result["word"], result["score"]] for result in answer["results"]]
-        print_table(["query"] * len(asked) + ["word", "score"], rows)
-
-    return show
 
 
 def _field(name: str, alone: bool) -> Show:
