@@ -28,13 +28,14 @@ from wordwell.service.storage import storage_errors
 from wordwell.service.upkeep import sweep_staging
 from wordwell.training.build import warm_up
 
-from . import runner  # noqa: F401  (loaded here once, not in every work horse)
+from .runner import worker_settings
 
 log = structlog.get_logger()
 
 
-def work(settings: Settings) -> None:
+def work() -> None:
     """Take jobs until SIGTERM or SIGINT, through any outage of Redis."""
+    settings = worker_settings()  # read once, here, for all work horses
     os.nice(settings.job_niceness)
     _tidy(settings)
     _load_kernels(settings)

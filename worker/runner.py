@@ -1,5 +1,6 @@
 """One attempt at a job of any kind, in the work horse: progress, checkpoints, publishing and the outcome."""
 
+import functools
 import os
 import threading
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ from wordwell.service.ids import new_id
 from wordwell.service.ledger import Attempts, checkpoint_key
 from wordwell.service.queue import Live
 from wordwell.service.records import Job, ModelInfo, now
-from wordwell.service.settings import Settings
+from wordwell.service.settings import load_settings
 from wordwell.service.storage import storage_errors
 from wordwell.training.build import Workspace
 from wordwell.training.checkpoints import Checkpoints
@@ -25,13 +26,14 @@ from wordwell.vectors.manifest import read_manifest
 from .tasks import TASKS
 
 REPORT_SECONDS = 0.25
+worker_settings = functools.cache(load_settings)
 log = structlog.get_logger()
 
 
 def run_job(id: str) -> None:
     """What RQ calls. The job may have been canceled, or finished by another worker, since it was queued."""
     structlog.contextvars.bind_contextvars(job=id)
-    service = Service(Settings())
+    service = Service(worker_settings())
     try:
         if not service.ledger.resume_finishing(id) and (job := service.ledger.request(id)):
             Attempt(service, job).run()
@@ -99,8 +101,8 @@ class Attempt:
         """Training goes on without a checkpoint that cannot be stored."""
         try:
             self._service.storage.move_in(file, checkpoint_key(self._job.id))
-            if self._attempts.fruitless > 1:
-                self._attempts.fruitless = 1
+            if self._job.progress.done > self._attempts.furthest:
+                self._attempts.fruitless, self._attempts.furthest = 1, self._job.progress.done
                 self._service.ledger.note(self._job.id, self._attempts)
         except WordwellError as error:
             log.warning("checkpoint not kept", reason=error.message)

@@ -76,6 +76,7 @@ class Faults:
     def fill_disk(self):
         self._server.await_ok("/health")
         ballast = self._server.data_dir / "ballast"
+        spare = self._users.json("POST", "/corpora", content=CORPUS)["id"]
 
         def refused():
             with suppress(OSError), ballast.open("ab", buffering=0) as file:
@@ -83,10 +84,11 @@ class Faults:
                     file.write(bytes(1 << 20))
             upload = self._users.ask("POST", "/corpora", content=CORPUS, retry_503=False)
             ready = self._users.ask("GET", "/ready", retry_503=False)
-            return "disk is full" in upload.text and not ready.json()["storage"]
+            return "disk is full" in upload.text and ready.is_error and not ready.json()["error"]["storage"]
 
         until(refused)  # a job that breaks off frees some room
         self._users.query()
+        assert self._users.ask("DELETE", f"/corpora/{spare}", retry_503=False).is_success
         ballast.unlink()
 
     @contextmanager
@@ -94,7 +96,7 @@ class Faults:
         self._server.await_ok("/health")
         self._redis.stop(signal.SIGKILL)
         ready = self._users.ask("GET", "/ready", retry_503=False)
-        assert (ready.status_code, ready.json()["queue"]) == (503, False)
+        assert (ready.status_code, ready.json()["error"]["queue"]) == (503, False)
         self._users.query()
         self._users.submit_import(retry_503=False)
         yield

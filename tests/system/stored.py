@@ -42,7 +42,7 @@ def write_fixture(folder):
         paths = [f"/jobs/{server.finished(job)['id']}" for job in jobs] + QUESTIONS
         answers = {path: server.client.get(path).raise_for_status().json() for path in paths}
     with Server(folder, "--workers", "0") as server:
-        queued = server.submit(corpus, parent="tree", epochs=1, threads=1)
+        queued = server.submit(corpus, parent="tree", **OPTIONS)
     (folder / "expected.json").write_text(
         json.dumps({"answers": answers, "import": jobs[-1], "queued": queued})
     )

@@ -87,7 +87,7 @@ def test_two_api_processes_count_as_one_and_a_dead_one_is_replaced(tmp_path):
         second.kill()
         metrics = server.client.get("/metrics").text
         assert re.search(r'wordwell_request_seconds_count\{.*"/aliases".*\} 2\.0', metrics)
-        assert server.client.get("/ready").json()["queue"]
+        assert server.client.get("/ready").json()["error"]["queue"]
         assert "the-secret" not in server.output()
 
 

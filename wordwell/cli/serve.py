@@ -70,12 +70,11 @@ def api(
 
 def worker(data_dir: DataDir = None) -> None:
     """Run one worker, on the queue at WORDWELL_REDIS_URL."""
-    settings = _start(data_dir=data_dir)
-    if not settings.redis_url:
+    if not _start(data_dir=data_dir).redis_url:
         raise WordwellError(
             "invalid_request", "Set WORDWELL_REDIS_URL to the API's queue, or use `wordwell serve`."
         )
-    importlib.import_module("wordwell.worker.main").work(settings)
+    importlib.import_module("wordwell.worker.main").work()
 
 
 def _start(**options: object) -> "Settings":

@@ -21,9 +21,10 @@ def queue_command(socket: Path) -> list[str]:
         "unixsocketperm": "600",
         "dir": str(socket.parent),
         "save": "",
-        "loglevel": "warning",
+        "logfile": "log",
     }
-    return [_find_server(), *(word for name, value in options.items() for word in (f"--{name}", value))]
+    words = [word for name, value in options.items() for word in (f"--{name}", value)]
+    return ["env", "LC_ALL=C", _find_server(), *words]  # it exits on a locale that is not installed
 
 
 def _find_server() -> str:

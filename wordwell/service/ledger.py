@@ -28,7 +28,8 @@ class Attempts(BaseModel):
     started_at: datetime
     count: int = 0
     running: bool = False
-    fruitless: int = 0  # attempts since the last checkpoint, this one included, that were not handed back
+    furthest: float = 0  # the most progress that a checkpoint has held
+    fruitless: int = 0  # attempts since that checkpoint, this one included, that were not handed back
     error: ErrorInfo | None = None  # what ended the last one, if anyone saw
 
 

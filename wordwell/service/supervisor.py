@@ -51,7 +51,6 @@ class Child:
                 self.command,
                 env=environment,
                 stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL if self.role == "queue" else None,
                 pass_fds=self.descriptors,
                 process_group=0,  # Ctrl-C reaches only the supervisor, which stops the children in order
                 preexec_fn=partial(die_with, os.getpid()),
