@@ -7,6 +7,7 @@ takes, gensim's as text. Each runs with its defaults.
 """
 
 import argparse
+import statistics
 import tempfile
 from pathlib import Path
 
@@ -59,6 +60,7 @@ def main() -> None:
     parser.add_argument("questions", type=Path)
     parser.add_argument("--passes", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=1)
+    parser.add_argument("--seeds", type=int, default=3, help="models to train on each output")
     arguments = parser.parse_args()
     corpus, passes = arguments.corpus, arguments.passes
     with_phrases = TRAINING.model_copy(update={"phrases": passes})
@@ -78,23 +80,29 @@ def main() -> None:
             },
             arguments.repeats,
         )
-        scores = {
-            "gensim": score(folder / f"joined-{passes - 1}.txt", TRAINING, arguments.questions),
-            "wordwell": score(corpus, with_phrases, arguments.questions),
+        outputs = {
+            "gensim": (folder / f"joined-{passes - 1}.txt", TRAINING),
+            "wordwell": (corpus, with_phrases),
         }
-    print_table(
-        ["phrases by", "seconds", "speed", "questions covered", "answered right", "share of covered"],
-        (
-            [
-                who,
-                f"{seconds[who]:.1f}",
-                f"{seconds['gensim'] / seconds[who]:.1f}×",
-                f"{result.covered} of {result.total}",
-                round(result.score * result.covered),
-                f"{result.score:.1%}",
+        rows = []
+        for who, (path, options) in outputs.items():
+            # A corpus of 100 MB covers few of the questions, so one seed's score is mostly noise.
+            seeds = range(1, arguments.seeds + 1)
+            results = [
+                score(path, options.model_copy(update={"seed": seed}), arguments.questions) for seed in seeds
             ]
-            for who, result in scores.items()
-        ),
+            rows.append(
+                [
+                    who,
+                    f"{seconds[who]:.1f}",
+                    f"{seconds['gensim'] / seconds[who]:.1f}×",
+                    f"{results[0].covered} of {results[0].total}",
+                    ", ".join(f"{result.score * result.covered:.0f}" for result in results),
+                    f"{statistics.mean(result.score for result in results):.1%}",
+                ]
+            )
+    print_table(
+        ["phrases by", "seconds", "speed", "covered", "right, by seed", "mean share of covered"], rows
     )
 
 

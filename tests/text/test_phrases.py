@@ -55,8 +55,10 @@ def test_the_pairs_joined_are_those_that_the_formula_picks():
     words, total = Counter(word for line in lines for word in line), 2 * len(lines)
     expected = set()
     for (a, b), count in Counter(pair for line in lines for pair in pairwise(line)).items():
+        if count < phrases.LEAST_COUNT:
+            continue
         lift = (count - phrases.DISCOUNT) * total / (words[a] * words[b])
-        if lift > phrases.LIFT or (lift > 0 and math.log(lift) / -math.log(count / total) > phrases.NPMI):
+        if lift > phrases.LIFT or math.log(lift) / -math.log(count / total) > phrases.NPMI:
             expected.add(f"{a}_{b}")
     assert 20 < len(expected) < 80
     assert found(encoded("\n".join(map(" ".join, lines)), train={"phrases": 1})) == expected
