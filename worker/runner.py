@@ -81,10 +81,8 @@ class Attempt:
             self._keep_checkpoint,
             settings.checkpoint_seconds,
         )
-        folder, workspace = (
-            scratch / "model",
-            Workspace(scratch / "work", self._monitor, settings.limits, checkpoints),
-        )
+        folder = scratch / "model"
+        workspace = Workspace(scratch / "work", self._monitor, settings.limits, checkpoints)
         workspace.scratch.mkdir()
         TASKS[job.kind](self._service, job, folder, workspace)
         with self._monitor.stage("publish"):

@@ -19,7 +19,7 @@ from tests.system.workload import CORPUS, LONG, digest, stray_files
 def small_disk(folder):
     """Mount a tmpfs that can be filled, and say whether that was permitted."""
     folder.mkdir()
-    mount = ["mount", "-t", "tmpfs", "-o", "size=256m,mode=700", "tmpfs", folder]
+    mount = ["mount", "-t", "tmpfs", "-o", "size=400m,mode=700", "tmpfs", folder]
     mounted = shutil.which("mount") and subprocess.run(mount, capture_output=True).returncode == 0
     try:
         yield mounted
@@ -35,17 +35,13 @@ class Faults:
         self._server, self._redis, self._users, self._draw = server, redis, users, draw
 
     def kill_horse(self):
-        def horses():
-            running = {line["pid"] for line in self._server.events("job started")[-2:]}
-            return [process for process in self._server.descendants() if process.pid in running]
-
-        self._signal_one(horses, signal.SIGKILL)
+        self._signal_one(self._horses, signal.SIGKILL)
 
     def kill_worker(self):
-        self._signal_one(lambda: self._server.children("worker"), signal.SIGKILL)
+        self._signal_one(self._busy_workers, signal.SIGKILL)
 
     def stop_worker(self):
-        self._signal_one(lambda: self._server.children("worker"), signal.SIGTERM)
+        self._signal_one(self._busy_workers, signal.SIGTERM)
 
     def kill_api(self):
         self._server.await_ok("/health")
@@ -101,6 +97,14 @@ class Faults:
         self._users.submit_import(retry_503=False)
         yield
         self._redis.start()
+
+    def _horses(self):
+        started = {line["pid"] for line in self._server.events("job started")}
+        return [process for process in self._server.descendants() if process.pid in started]
+
+    def _busy_workers(self):
+        parents = {horse.ppid() for horse in self._horses()}
+        return [worker for worker in self._server.children("worker") if worker.pid in parents]
 
     def _signal_one(self, find, signal_number):
         with suppress(psutil.NoSuchProcess):

@@ -88,8 +88,8 @@ class Process:
 
     def events(self, event):
         """The log's records of this event."""
-        lines = [json.loads(line) for line in self.output().split("\n")[:-1] if line.startswith("{")]
-        return [line for line in lines if line["event"] == event]
+        lines = self.output().split("\n")[:-1]
+        return [json.loads(line[line.index("{") :]) for line in lines if f'"event": "{event}"' in line]
 
     def descendants(self):
         return psutil.Process(self.process.pid).children(recursive=True)

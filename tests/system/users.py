@@ -20,10 +20,9 @@ class Users:
         self._models_seen, self._queries = set(), 0
 
     def __enter__(self):
-        self._pool = ThreadPoolExecutor(3)
-        self._loops = [
-            self._pool.submit(self._repeat, step) for step in (self._train, self._train, self._read)
-        ]
+        steps = (self._train, self._train, self._come_and_go, self._read)
+        pool = ThreadPoolExecutor(len(steps))
+        self._loops = [pool.submit(self._repeat, step) for step in steps]
         return self
 
     def __exit__(self, *_):
@@ -110,6 +109,14 @@ class Users:
             self._canceled.add(id)
         while not (self._stopping.is_set() or self.json("GET", f"/jobs/{id}?wait=1")["finished_at"]):
             pass
+
+    def _come_and_go(self):
+        corpus = self.json("POST", "/corpora", content=CORPUS)["id"]
+        self.submit_import()
+        self._stopping.wait(0.6)
+        assert self.ask("GET", f"/corpora/{corpus}").is_success
+        self.ask("DELETE", f"/corpora/{corpus}")
+        assert self.ask("GET", f"/corpora/{corpus}").status_code == 404
 
     def _read(self):
         self.query()

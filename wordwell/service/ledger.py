@@ -128,9 +128,8 @@ class Ledger:
         outcomes = [self.outcome(id) for id in ids if kind_of(id) == "job"]
         winners = [outcome.job.model for outcome in outcomes if outcome]
         for id in filter(kind_of, ids):
-            if id not in winners and not self._storage.exists(
-                _active(id) if kind_of(id) == "job" else record_key(id)
-            ):
+            reference = _active(id) if kind_of(id) == "job" else record_key(id)
+            if id not in winners and not self._storage.exists(reference):
                 self._storage.delete_folder(files_of(id))
 
     def _finish(self, outcome: Outcome) -> None:
