@@ -90,8 +90,9 @@ def random_sentences(words, lengths):
     return [[f"w{word}" for word in random.integers(words, size=length)] for length in lengths]
 
 
-def assert_follows_the_formulas(rig, rate=0.03):
-    inputs, outputs = rig.matrices()
+def assert_follows_the_formulas(rig, rate=1e-3):
+    """At a small rate, so that the order of the updates within one step is of no account."""
+    inputs, outputs = before = rig.matrices()
     loss, *_ = rig.run(rate)
     expected = 0
     for examples in rig.steps():
@@ -104,8 +105,9 @@ def assert_follows_the_formulas(rig, rate=0.03):
             outputs + rate * output_change,
         )
     assert expected > 0
-    assert loss == pytest.approx(expected, rel=2e-4)
-    np.testing.assert_allclose(np.vstack(rig.matrices()), np.vstack([inputs, outputs]), atol=5e-5)
+    assert loss == pytest.approx(expected, rel=1e-3)
+    for found, wanted, start in zip(rig.matrices(), (inputs, outputs), before, strict=True):
+        np.testing.assert_allclose(found, wanted, rtol=0, atol=0.005 * np.abs(wanted - start).max())
     assert not rig.weights.shared[:, rig.options["dim"] :].any()
 
 
@@ -133,7 +135,7 @@ def test_each_mode_follows_its_formula(tmp_path, mode, dim, words):
 )
 def test_any_window_and_number_of_negatives_follow_the_formula(tmp_path, architecture, options):
     rig = Rig(tmp_path, random_sentences(500, [45, 3]), architecture=architecture, **options)
-    assert_follows_the_formulas(rig, rate=0.01)
+    assert_follows_the_formulas(rig)
 
 
 @every_mode

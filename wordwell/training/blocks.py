@@ -1,18 +1,18 @@
 """Eight floats as one Numba value, with arithmetic. LLVM lowers it to AVX2, AVX-512 or NEON."""
 
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from wordwell.compiled.llvm import INT, broadcast, call, operation, shuffle
 
 BLOCK = 8
-INT, FLOATS, INTS = ir.IntType(32), ir.VectorType(ir.FloatType(), BLOCK), ir.VectorType(ir.IntType(32), BLOCK)
-BYTES = ir.VectorType(ir.IntType(8), BLOCK)
+FLOATS, INTS, BYTES = (ir.VectorType(kind, BLOCK) for kind in (ir.FloatType(), INT, ir.IntType(8)))
 
 
 class BlockType(types.Type):
@@ -26,51 +26,6 @@ block = BlockType("Block")
 class _BlockModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
         super().__init__(manager, numba_type, FLOATS)
-
-
-def call(builder: Any, name: str, returns: Any, *values: Any) -> Any:
-    """Call one of LLVM's own intrinsics."""
-    kind = ir.FunctionType(returns, [value.type for value in values])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
-
-
-def shuffle(builder: Any, left: Any, right: Any, order: Iterable[int]) -> Any:
-    lanes = list(order)
-    return builder.shuffle_vector(left, right, ir.Constant(ir.VectorType(INT, len(lanes)), lanes))
-
-
-def broadcast(builder: Any, value: Any, lanes: int = BLOCK) -> Any:
-    first = builder.insert_element(ir.Constant(ir.VectorType(value.type, lanes), None), value, INT(0))
-    return shuffle(builder, first, first, [0] * lanes)
-
-
-def operation(returns: Any, *parameters: Any) -> Callable[[Callable[..., Any]], Any]:
-    """Make a Numba function from `emit(builder, *values)`. Arguments are cast to `parameters`."""
-
-    def define(emit: Callable[..., Any]) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            packed = zip(cgutils.unpack_tuple(builder, values[0]), signature.args[0], parameters, strict=True)
-            return emit(builder, *(context.cast(builder, *argument) for argument in packed))
-
-        def declare(_: Any, *arguments: Any) -> Any:
-            return returns(types.StarArgTuple.from_types(arguments)), generate
-
-        declare.__name__, declare.__doc__ = emit.__name__, emit.__doc__
-        return intrinsic(declare)
-
-    return define
-
-
-@intrinsic
-def at(_: Any, array: Any, index: Any) -> Any:
-    """A pointer to `array[index]`: a slice that costs one addition."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        is_array = isinstance(array, types.Array)
-        data = context.make_array(array)(context, builder, values[0]).data if is_array else values[0]
-        return builder.gep(data, [values[1]])
-
-    return types.CPointer(array.dtype)(array, types.int64), generate
 
 
 FLOAT_POINTER = types.CPointer(types.float32)
@@ -88,7 +43,7 @@ def store(builder: Any, pointer: Any, value: Any) -> None:
 
 @operation(block, types.float32)
 def splat(builder: Any, value: Any) -> Any:
-    return broadcast(builder, value)
+    return broadcast(builder, value, BLOCK)
 
 
 @operation(types.float32, block)
@@ -106,7 +61,9 @@ def if_less(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> A
 @operation(block, types.int64)
 def first_lanes(builder: Any, count: Any) -> Any:
     """1 in the lanes before `count`, and 0 from there on."""
-    inside = builder.icmp_signed("<", INTS(list(range(BLOCK))), broadcast(builder, builder.trunc(count, INT)))
+    inside = builder.icmp_signed(
+        "<", INTS(list(range(BLOCK))), broadcast(builder, builder.trunc(count, INT), BLOCK)
+    )
     return builder.select(inside, _constant(1), _constant(0))
 
 
@@ -114,7 +71,9 @@ def first_lanes(builder: Any, count: Any) -> Any:
 def common_bits(builder: Any, mask: Any, masks: Any) -> Any:
     """How many set bits `mask` has in common with each of eight `masks`."""
     others = builder.load(builder.bitcast(masks, BYTES.as_pointer()), align=1)
-    counts = call(builder, f"llvm.ctpop.v{BLOCK}i8", BYTES, builder.and_(broadcast(builder, mask), others))
+    counts = call(
+        builder, f"llvm.ctpop.v{BLOCK}i8", BYTES, builder.and_(broadcast(builder, mask, BLOCK), others)
+    )
     return builder.sitofp(builder.zext(counts, INTS), FLOATS)
 
 

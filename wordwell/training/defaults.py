@@ -4,8 +4,6 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from wordwell.machine import usable_cores
 from wordwell.options import TrainOptions
 from wordwell.text.encoding import EncodedCorpus

@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordwell.compiled.jit import inline, kernel, lean_kernel
+from wordwell.compiled.llvm import at
 from wordwell.training import inputs, planning, steps
-from wordwell.training.blocks import at
-from wordwell.training.rows import prefetch
+from wordwell.training.blocks import BLOCK, splat, total
+from wordwell.training.rows import MOST_HIDDEN, prefetch
 from wordwell.training.sampling import random_bits
 from wordwell.training.state import PIECE, SOFTMAX, Plan, Recipe, Scratch, Tables, View
 
@@ -42,18 +43,24 @@ def _take_step(recipe: Recipe, plan: Plan, scratch: Scratch, step: int, words: i
     else:
         hidden = inputs.choose_window_rows(plan, scratch, begin, end)
 
-    steps.score(scratch, hidden, outputs, count, recipe.vectors)
-    if softmax:
-        loss = _softmax_gradients(recipe, plan, scratch, begin, end, words, rate)
-    else:
-        loss = steps.logistic_gradient(scratch, hidden, plan, first, count, rate)
-    if rate > 0:
-        steps.apply_gradient(scratch, hidden, outputs, count, recipe.vectors)
-        if recipe.cbow:
-            inputs.spread_errors(recipe, plan, scratch, begin, end)
+    loss, gradient, vectors = splat(0), at(scratch.gradient, 0), recipe.vectors
+    done = 0
+    while done < hidden:  # in turns of like size, each as many rows as the registers hold
+        rows = hidden - done if hidden - done <= MOST_HIDDEN else min(MOST_HIDDEN, (hidden - done) >> 1)
+        these = at(scratch.hidden, done)
+        steps.score(gradient, these, rows, outputs, count, vectors)
+        if softmax:
+            loss = splat(_softmax_gradients(recipe, plan, scratch, begin, end, words, rate) / BLOCK)
         else:
-            inputs.add_errors(scratch, hidden, recipe.vectors)
-    return loss
+            masks = at(scratch.hidden_masks, done)
+            loss = loss + steps.logistic_gradient(gradient, masks, rows, plan, first, count, rate)
+        if rate > 0:
+            errors = at(scratch.errors, 0) if recipe.cbow else these
+            steps.apply_gradient(gradient, these, errors, rows, outputs, count, vectors)
+        done += rows
+    if recipe.cbow and rate > 0:
+        inputs.spread_errors(recipe, plan, scratch, begin, end)
+    return total(loss)
 
 
 @lean_kernel

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wordwell.compiled.jit import inline
-from wordwell.training.blocks import at
+from wordwell.compiled.llvm import at
 from wordwell.training.sampling import GOLDEN, below, draw_noise, random_bits
 from wordwell.training.state import HIERARCHICAL, NEGATIVE, Plan, Recipe, Tables, View
 
@@ -80,11 +80,13 @@ def plan_examples(recipe: Recipe, plan: Plan, centre: int, end: int, seed: np.ui
         reach = 1 + below(random_bits(seed, centre), recipe.window) if recipe.shrink_window else recipe.window
         sentence = at(plan.sentence_starts, at(plan.sentences, centre)[0])
         first, last = max(centre - reach, sentence[0]), min(centre + reach, sentence[1] - 1)
-        while first <= last:
-            stop = min(last, first + recipe.span - 1)
-            centres[count], firsts[count], lasts[count] = centre, first, stop
-            count += (first != centre) | (stop != centre)
-            first = stop + 1
+        if recipe.pairwise:
+            for position in range(first, last + 1):
+                centres[count], firsts[count], lasts[count] = centre, position, position
+                count += position != centre
+        else:
+            centres[count], firsts[count], lasts[count] = centre, first, last
+            count += 1
         centre += 1
     return centre, count
 
@@ -110,16 +112,16 @@ def plan_steps(recipe: Recipe, tables: Tables, view: View, plan: Plan, examples:
     takes a step of its own and redraws the noise that is its target, so every example's noise is a fair
     draw from the other words.
     """
-    noise = at(plan.noise, 0)
-    steps = outputs = draws = 0
-    for begin in range(0, examples, recipe.group):
-        end, clash = min(begin + recipe.group, examples), False
-        if recipe.objective == NEGATIVE:
-            for index in range(recipe.negatives):
-                noise[index] = draw_noise(tables.noise, random_bits(seed, draws + index))
-                for example in range(begin, end):
-                    clash |= noise[index] == _target(plan, example)
-            draws += recipe.negatives
+    negatives = recipe.negatives if recipe.objective == NEGATIVE else 0
+    draws = negatives * ((examples + recipe.group - 1) // recipe.group)
+    for index in range(draws):  # in a loop of their own, so that the table's cache misses overlap
+        at(plan.noise, index)[0] = draw_noise(tables.noise, random_bits(seed, index))
+    steps = outputs = 0
+    for number, begin in enumerate(range(0, examples, recipe.group)):
+        end, noise, clash = min(begin + recipe.group, examples), at(plan.noise, number * negatives), False
+        for example in range(begin, end if negatives else begin):
+            for index in range(negatives):
+                clash |= noise[index] == _target(plan, example)
         size = 1 if clash else end - begin
         for first in range(begin, end, size):
             target = _target(plan, first)

@@ -5,17 +5,20 @@ new `dim` costs no compilation.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils, config
 
-from wordwell.training.blocks import BLOCK, FLOAT_POINTER, INT, block, broadcast, call, operation, shuffle
+from wordwell.compiled.llvm import broadcast, call, fetch_line, operation, shuffle
+from wordwell.training.blocks import BLOCK, FLOAT_POINTER, block
 
 _FEATURES = config.CPU_FEATURES or binding.get_host_cpu_features().flatten()  # type: ignore[attr-defined]
 LANES = 16 if "+avx512f" in _FEATURES.split(",") else 8
-STRIP = 14  # vectors held in registers at once: AVX2 has 16, less one for the factor and one to spare
+REGISTERS = 14  # for sums and values that stay: AVX2 has 16, less two for those that pass through
+MOST_HIDDEN = 6  # rows in one update, each with a register for its value and one for its error
 CACHE_LINE = 64
 
 LONG, VECTOR = ir.IntType(64), ir.VectorType(ir.FloatType(), LANES)
@@ -86,28 +89,12 @@ def dots(builder: Any, row: Any, others: Any, vectors: Any) -> Any:
     return sums[0]
 
 
-def _combination(name: str, adds: bool) -> Any:
-    """`row (+)= Σ factors[i · stride] · sources[i]` over i < count, a strip of the row at a time."""
+def _by_strips(name: str, longest: int, emit_strip: Callable[..., None]) -> Callable[..., None]:
+    """An operation on a row of any length, from `emit_strip(builder, places, *arguments)`.
 
-    def strip(builder: Any, size: int, done: Any, row: Any, sources: Any, count: Any, *factor: Any) -> None:
-        def places(row: Any) -> list[Any]:
-            start = _vector(builder, row, done)
-            return [builder.gep(start, [LONG(index)]) for index in range(size)]
-
-        def body(index: Any, sums: list[Any]) -> list[Any]:
-            factors, stride = factor
-            scale = broadcast(
-                builder, builder.load(builder.gep(factors, [builder.mul(index, stride)])), LANES
-            )
-            source = places(builder.load(builder.gep(sources, [index])))
-            return [
-                _multiply_add(builder, scale, builder.load(place, align=4), each)
-                for place, each in zip(source, sums, strict=True)
-            ]
-
-        starts = [builder.load(place, align=4) if adds else VECTOR(None) for place in places(row)]
-        for result, place in zip(_accumulate(builder, count, starts, body), places(row), strict=True):
-            builder.store(result, place, align=4)
+    That is emitted once for each length of strip up to `longest`, and `places(row)` gives the strip's vectors
+    in any row. The operation takes the same arguments, and last the row's length in vectors.
+    """
 
     def define(function: Any) -> None:
         *arguments, vectors = function.args
@@ -117,17 +104,22 @@ def _combination(name: str, adds: bool) -> Any:
         builder.branch(choose)
         builder.position_at_end(choose)
         start = builder.load(done)
-        left = builder.sub(vectors, start)
+        left, offset = builder.sub(vectors, start), builder.mul(start, LONG(4 * LANES))
         # The last two strips are of like size: a short one has too few sums to hide the latency.
         half = builder.lshr(left, LONG(1))
-        size = builder.select(builder.icmp_signed("<", half, LONG(STRIP)), half, LONG(STRIP))
-        size = builder.select(builder.icmp_signed("<=", left, LONG(STRIP)), left, size)
+        size = builder.select(builder.icmp_signed("<", half, LONG(longest)), half, LONG(longest))
+        size = builder.select(builder.icmp_signed("<=", left, LONG(longest)), left, size)
         builder.store(builder.add(start, size), done)
         switch = builder.switch(size, finish)
-        for length in range(1, STRIP + 1):
+
+        def places(length: int, row: Any) -> list[Any]:
+            first = builder.add(row, offset)
+            return [_vector(builder, first, LONG(index)) for index in range(length)]
+
+        for length in range(1, longest + 1):
             builder.position_at_end(builder.append_basic_block())
             switch.add_case(LONG(length), builder.block)
-            strip(builder, length, start, *arguments)
+            emit_strip(builder, partial(places, length), *arguments)
             builder.cbranch(builder.icmp_signed("==", left, LONG(length)), finish, choose)
         builder.position_at_end(finish)
         builder.ret_void()
@@ -142,22 +134,76 @@ def _combination(name: str, adds: bool) -> Any:
         builder.call(function, values)
 
     emit.__name__ = name
-    return operation(types.void, ROW, ROWS, NUMBER, FLOAT_POINTER, NUMBER, NUMBER)(emit)
+    return emit
 
 
-set_combination = _combination("set_combination", adds=False)
-add_combination = _combination("add_combination", adds=True)
+def _combine(adds: bool, builder: Any, places: Any, row: Any, sources: Any, count: Any, factors: Any) -> None:
+    """`row (+)= Σ factors[i] · sources[i]` over i < count."""
+
+    def body(index: Any, sums: list[Any]) -> list[Any]:
+        scale = broadcast(builder, builder.load(builder.gep(factors, [index])), LANES)
+        source = places(builder.load(builder.gep(sources, [index])))
+        return [
+            _multiply_add(builder, scale, builder.load(place, align=4), each)
+            for place, each in zip(source, sums, strict=True)
+        ]
+
+    starts = [builder.load(place, align=4) if adds else VECTOR(None) for place in places(row)]
+    for result, place in zip(_accumulate(builder, count, starts, body), places(row), strict=True):
+        builder.store(result, place, align=4)
 
 
-@operation(types.void, ROW, ROW, NUMBER)
-def add_row(builder: Any, row: Any, change: Any, vectors: Any) -> None:
-    def body(index: Any, _: list[Any]) -> list[Any]:
-        place = _vector(builder, row, index)
-        addend = builder.load(_vector(builder, change, index), align=4)
-        builder.store(builder.fadd(builder.load(place, align=4), addend), place, align=4)
-        return []
+_combination = operation(types.void, ROW, ROWS, NUMBER, FLOAT_POINTER, NUMBER)
+set_combination = _combination(_by_strips("set_combination", REGISTERS, partial(_combine, False)))
+add_combination = _combination(_by_strips("add_combination", REGISTERS, partial(_combine, True)))
 
-    _accumulate(builder, vectors, [], body)
+
+def _exchange(rows: int, builder: Any, places: Any, *arguments: Any) -> None:
+    hidden, errors, keep, outputs, count, gradient, stride, upcoming = arguments
+
+    def strip(addresses: Any, index: Any) -> list[Any]:
+        return places(builder.load(builder.gep(addresses, [index])))
+
+    values = [[builder.load(place, align=4) for place in strip(hidden, LONG(row))] for row in range(rows)]
+    lines = [builder.gep(gradient, [builder.mul(stride, LONG(row))]) for row in range(rows)]
+    length = len(values[0])
+
+    def body(index: Any, sums: list[Any]) -> list[Any]:
+        soon = strip(upcoming, index)
+        for place in soon[:: CACHE_LINE // (4 * LANES)]:
+            fetch_line(builder, place, to_write=True)
+        factors = [broadcast(builder, builder.load(builder.gep(line, [index])), LANES) for line in lines]
+        sums = list(sums)
+        for at, place in enumerate(strip(outputs, index)):
+            before = after = builder.load(place, align=4)
+            for row, factor in enumerate(factors):
+                sums[row * length + at] = _multiply_add(builder, factor, before, sums[row * length + at])
+                after = _multiply_add(builder, factor, values[row][at], after)
+            builder.store(after, place, align=4)
+        return sums
+
+    sums, kept = iter(_accumulate(builder, count, [VECTOR(None)] * (rows * length), body)), broadcast(builder, keep, LANES)
+    for row in range(rows):
+        for place in strip(errors, LONG(row)):
+            builder.store(_multiply_add(builder, kept, builder.load(place, align=4), next(sums)), place, align=4)
+
+
+@operation(types.void, NUMBER, ROWS, ROWS, types.float32, ROWS, NUMBER, FLOAT_POINTER, NUMBER, ROWS, NUMBER)
+def exchange(builder: Any, rows: Any, *arguments: Any) -> None:
+    """exchange(rows, hidden, errors, keep, outputs, count, gradient, stride, upcoming, vectors)
+
+    Both halves of a gradient step, in one pass over the output rows. With g = gradient[i · stride + j] for
+    i < rows and j < count: errors[i] = keep · errors[i] + Σ g · outputs[j], and outputs[j] += Σ g · hidden[i].
+    Meanwhile `count` rows of `upcoming` are prefetched, a line at a time.
+    """
+    finish = builder.append_basic_block()
+    switch = builder.switch(rows, finish)
+    for size in range(1, MOST_HIDDEN + 1):
+        builder.position_at_end(builder.append_basic_block())
+        switch.add_case(LONG(size), builder.block)
+        _by_strips(f"exchange_{size}", REGISTERS // (2 * size), partial(_exchange, size))(builder, *arguments)
+        builder.branch(finish)
+    builder.position_at_end(finish)
 
 
 @operation(types.void, ROW, NUMBER)
@@ -166,8 +212,7 @@ def prefetch(builder: Any, row: Any, vectors: Any) -> None:
 
     def body(line: Any, _: list[Any]) -> list[Any]:
         address = builder.add(row, builder.mul(line, LONG(CACHE_LINE)))
-        pointer = builder.inttoptr(address, ir.IntType(8).as_pointer())
-        call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, INT(1), INT(3), INT(1))
+        fetch_line(builder, builder.inttoptr(address, VECTOR.as_pointer()), to_write=True)
         return []
 
     span = builder.add(builder.mul(vectors, LONG(4 * LANES)), LONG(CACHE_LINE - 1))

@@ -8,31 +8,20 @@ from numpy.typing import NDArray
 from wordwell.training.defaults import Choices
 from wordwell.training.huffman import tree_paths
 from wordwell.training.lexicon import Lexicon
-from wordwell.training.rows import LANES, padded_width
+from wordwell.training.rows import LANES, MOST_HIDDEN, padded_width
 from wordwell.training.sampling import alias_table, keep_probability, noise_probability
 from wordwell.training.state import OBJECTIVES, Recipe, Tables
 
-# A step moves each row by the sum over all its pairs at once, so too many pairs overshoot.
-MOST_PAIRS = 33
-MOST_PAIRS_SOFTMAX = 96
+SOFTMAX_PAIRS = 64  # in one step: it moves each row by the sum over all of them, and more would overshoot
 GROUP = 3  # windows that share noise words: with 5 negatives, their 8 output rows fill one block
 SPARE_COUNT = 4  # a rarer word never loses a token to the held-out set
 
 
 def make_recipe(choices: Choices) -> Recipe:
-    cbow, pairs = (
-        choices.architecture == "cbow",
-        choices.window + 1 if choices.shrink_window else 2 * choices.window,
-    )
-    group, span = 1, 2 * choices.window + 1
+    cbow, sampled = choices.architecture == "cbow", choices.objective == "negative"
+    group = GROUP if sampled and choices.shared_negatives else 1
     if choices.objective == "softmax":
-        group = min(16, max(1, MOST_PAIRS_SOFTMAX // (1 if cbow else pairs)))
-    elif choices.objective == "negative" and not choices.shared_negatives:
-        span = span if cbow else 1
-    else:
-        if choices.objective == "negative":
-            group = GROUP if cbow else min(GROUP, max(1, MOST_PAIRS // pairs))
-        span = span if cbow or group > 1 else MOST_PAIRS
+        group = min(MOST_HIDDEN, max(1, SOFTMAX_PAIRS // (1 if cbow else 2 * choices.window)))
     return Recipe(
         cbow=cbow,
         objective=OBJECTIVES[choices.objective],
@@ -42,7 +31,7 @@ def make_recipe(choices: Choices) -> Recipe:
         mean_gradient=choices.cbow_gradient == "mean",
         subwords=choices.subwords,
         group=group,
-        span=span,
+        pairwise=sampled and not cbow and not choices.shared_negatives,
         vectors=padded_width(choices.dim) // LANES,
     )
 
@@ -58,6 +47,7 @@ class Setup:
     path_starts: NDArray
     path_links: NDArray
     visits: NDArray  # by row: its expected uses for each kept token
+    kept_tokens: float  # in an epoch, as expected
     outputs_per_example: int  # at most
     work_per_token: float  # multiply-adds to score one token of the corpus, roughly
 
@@ -66,7 +56,8 @@ class Setup:
         recipe, counts = make_recipe(choices), lexicon.counts
         keep = keep_probability(counts, choices.subsample)
         noise = noise_probability(counts, choices.noise_exponent)
-        kept = counts * keep / (counts @ keep)
+        kept_tokens = (counts * keep).sum()
+        kept = counts * keep / kept_tokens
         starts, links = tree_paths(lexicon.tree)
         if choices.objective == "negative":
             outputs, most = kept + noise * choices.negatives / recipe.group, choices.negatives + 1
@@ -78,14 +69,10 @@ class Setup:
         else:
             outputs, most = np.ones(len(counts)), len(counts)
         inputs = np.bincount(lexicon.parts, np.repeat(kept, np.diff(lexicon.part_starts)))
+        visits = np.concatenate([inputs, outputs])
         hidden = 1 if recipe.cbow or choices.objective == "softmax" else choices.window + 1
         work = (hidden * most + choices.window) * padded_width(choices.dim)
-        return cls(recipe, lexicon, keep, noise, starts, links, np.concatenate([inputs, outputs]), most, work)
-
-    @property
-    def kept_share(self) -> float:
-        """The share of the corpus's tokens, sentence ends included, that an epoch trains on."""
-        return float(self.lexicon.counts @ self.keep) / len(self.lexicon.corpus.tokens)
+        return cls(recipe, lexicon, keep, noise, starts, links, visits, kept_tokens, most, work)
 
     def tables(self, places: NDArray) -> Tables:
         lexicon = self.lexicon

@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordwell.training.blocks import BLOCK
-from wordwell.training.rows import CACHE_LINE, LANES
+from wordwell.training.rows import CACHE_LINE, LANES, MOST_HIDDEN
 
 NEGATIVE, HIERARCHICAL, SOFTMAX = range(3)
 OBJECTIVES = {"negative": NEGATIVE, "hierarchical": HIERARCHICAL, "softmax": SOFTMAX}
 
 PIECE = 1024  # tokens planned at once: few enough for the plan to stay in the second-level cache
+CACHED_OUTPUTS = 64  # output rows updated at once: a line of each must stay in the first-level cache
 LOOKAHEAD = 16  # output rows between a prefetch and its use: enough to cover a trip to memory
 
 
@@ -24,7 +25,7 @@ class Recipe(NamedTuple):
     mean_gradient: bool
     subwords: bool
     group: int  # examples in one step, at most
-    span: int  # window words in one example, at most; a wider window makes several
+    pairwise: bool  # each word of a window makes an example of its own
     vectors: int  # machine vectors in a row
 
 
@@ -69,7 +70,7 @@ class Plan(NamedTuple):
     outputs: NDArray  # by output: its address
     signs: NDArray  # by output: +1 where the score should be high, −1 where low
     output_masks: NDArray  # by output: a bit for each example of its step that it belongs to
-    noise: NDArray  # one step's noise words
+    noise: NDArray  # by group: its noise words
 
 
 class Scratch(NamedTuple):
@@ -79,12 +80,12 @@ class Scratch(NamedTuple):
     hidden_masks: NDArray  # a bit for each example of the step that the hidden row belongs to
     means: NDArray
     errors: NDArray
-    shares: NDArray  # example × window position
+    edges: NDArray  # by position; all zero between steps
+    shares: NDArray  # the factors of a combination of rows
     gradient: NDArray  # hidden row × output row
     ring: NDArray  # with subwords: the composed rows of the words now in the window
     ring_before: NDArray
     parts: NDArray
-    factors: NDArray
     memory: NDArray  # what those addresses point into
 
 
@@ -93,7 +94,7 @@ def new_plan(recipe: Recipe, outputs_per_example: int, any_row: int) -> Plan:
     positions = PIECE + 2 * recipe.window + 2
     # Planning stops when a buffer is half full, so each half must hold all that one centre can add.
     examples = 2 * max(PIECE // 4, 2 * recipe.window + recipe.group + 1)
-    outputs = outputs_per_example * (1 if recipe.objective == SOFTMAX else examples) + LOOKAHEAD + BLOCK
+    outputs = outputs_per_example * (1 if recipe.objective == SOFTMAX else examples) + 2 * CACHED_OUTPUTS
     return Plan(
         *(np.zeros(positions + 1, np.int32) for _ in range(3)),
         np.zeros(positions, np.int64),
@@ -101,28 +102,27 @@ def new_plan(recipe: Recipe, outputs_per_example: int, any_row: int) -> Plan:
         np.full(outputs, any_row, np.int64),
         np.zeros(outputs, np.float32),
         np.zeros(outputs, np.uint8),
-        np.zeros(recipe.negatives, np.int64),
+        np.zeros(examples * recipe.negatives, np.int32),
     )
 
 
 def new_scratch(recipe: Recipe, outputs_per_example: int, most_parts: int) -> Scratch:
     reach = 2 * recipe.window + recipe.group + 1
-    hidden = recipe.group + 1 if recipe.cbow or recipe.objective == SOFTMAX else reach
-    sizes = [recipe.group, hidden, *[reach if recipe.subwords else 0] * 2]
+    sizes = [recipe.group, recipe.group, *[reach if recipe.subwords else 0] * 2]
     row_bytes = 4 * LANES * recipe.vectors
     memory = np.zeros(sum(sizes) * row_bytes + CACHE_LINE, np.uint8)
     addresses = memory.ctypes.data + -memory.ctypes.data % CACHE_LINE + row_bytes * np.arange(sum(sizes))
     means, errors, ring, ring_before = np.split(addresses, np.cumsum(sizes)[:-1])
     return Scratch(
-        hidden=np.zeros(hidden, np.int64),
-        hidden_masks=np.zeros(hidden, np.uint8),
+        hidden=np.zeros(reach, np.int64),
+        hidden_masks=np.zeros(reach, np.uint8),
         means=means,
         errors=errors,
-        shares=np.zeros(recipe.group * reach, np.float32),
-        gradient=np.zeros(hidden * (outputs_per_example + recipe.group + BLOCK), np.float32),
+        edges=np.zeros(PIECE + reach + 2, np.uint8),
+        shares=np.zeros(max(most_parts, reach) + BLOCK, np.float32),
+        gradient=np.zeros(MOST_HIDDEN * (outputs_per_example + recipe.group + BLOCK), np.float32),
         ring=ring,
         ring_before=ring_before,
         parts=np.zeros(max(most_parts, reach), np.int64),
-        factors=np.zeros(1, np.float32),
         memory=memory,
     )

@@ -1,8 +1,8 @@
 """One step of gradient ascent: a few hidden rows against a few output rows.
 
 Every objective has the same shape. With scores s = v·u and g = rate · ∂(log-likelihood)/∂s, each output
-row u gains Σ g·v, and each hidden row v has the error Σ g·u. All three are taken from the rows as they
-were before the step, so a row may occur in it any number of times.
+row u gains Σ g·v, and each hidden row v has the error Σ g·u. Changes are added to the rows in memory,
+so a row may occur in a step any number of times and lose none of them.
 """
 
 from typing import Any
@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from wordwell.compiled.jit import inline
+from wordwell.compiled.llvm import at
 from wordwell.training.blocks import (
     BLOCK,
-    at,
     common_bits,
     exp_minus_abs,
     first_lanes,
@@ -23,10 +23,8 @@ from wordwell.training.blocks import (
     store,
     total,
 )
-from wordwell.training.rows import add_combination, dots, prefetch, set_combination
-from wordwell.training.state import LOOKAHEAD, Plan, Scratch
-
-CACHED_OUTPUTS = 32  # output rows that stay in the first-level cache while all hidden rows pass over them
+from wordwell.training.rows import dots, exchange
+from wordwell.training.state import CACHED_OUTPUTS, LOOKAHEAD, Plan
 
 
 @inline
@@ -35,20 +33,17 @@ def whole_blocks(count: int) -> int:
 
 
 @inline
-def score(scratch: Scratch, hidden: int, outputs: Any, count: int, vectors: int) -> None:
-    """Fill `scratch.gradient` with the scores of `hidden` rows against `count` output rows."""
+def score(gradient: Any, hidden: Any, rows: int, outputs: Any, count: int, vectors: int) -> None:
+    """Fill `gradient` with the scores of `rows` hidden rows against `count` output rows."""
     stride = whole_blocks(count)
     for column in range(0, count, BLOCK):
-        for row in range(hidden):
-            scores = dots(at(scratch.hidden, row)[0], at(outputs, column), vectors)
-            store(at(scratch.gradient, row * stride + column), scores)
+        for row in range(rows):
+            store(at(gradient, row * stride + column), dots(hidden[row], at(outputs, column), vectors))
 
 
 @inline
-def logistic_gradient(
-    scratch: Scratch, hidden: int, plan: Plan, first: int, count: int, rate: float
-) -> float:
-    """Turn the scores into gradients, and return the loss.
+def logistic_gradient(gradient: Any, masks: Any, rows: int, plan: Plan, first: int, count: int, rate: float) -> Any:
+    """Turn the scores into gradients, and return the loss, spread over a block.
 
     A pair with sign y has the loss −log σ(y·s), whose gradient gives g = rate · y · σ(−y·s). It counts once
     for each example that both of its rows belong to.
@@ -58,17 +53,14 @@ def logistic_gradient(
     loss = zero
     for column in range(0, count, BLOCK):
         signs, inside = load(at(plan.signs, first + column)), first_lanes(count - column)
-        for row in range(hidden):
-            cell = at(scratch.gradient, row * stride + column)
-            times = (
-                common_bits(at(scratch.hidden_masks, row)[0], at(plan.output_masks, first + column)) * inside
-            )
+        for row in range(rows):
+            cell = at(gradient, row * stride + column)
+            times = common_bits(masks[row], at(plan.output_masks, first + column)) * inside
             margin = load(cell) * signs
             odds = exp_minus_abs(margin)
-            miss = if_less(margin, zero, one, odds) / (one + odds)
-            store(cell, miss * times * (signs * splat(rate)))
+            store(cell, if_less(margin, zero, one, odds) * (times * signs * splat(rate)) / (one + odds))
             loss = loss + times * (log1p(odds) - if_less(zero, margin, zero, margin))
-    return total(loss)
+    return loss
 
 
 @inline
@@ -94,18 +86,11 @@ def softmax_gradient(scores: Any, count: int, targets: Any, predictions: int, ra
 
 
 @inline
-def apply_gradient(scratch: Scratch, hidden: int, outputs: Any, count: int, vectors: int) -> None:
-    """Put each hidden row's error in `scratch.errors`, and update the output rows."""
-    stride = whole_blocks(count)
+def apply_gradient(
+    gradient: Any, hidden: Any, errors: Any, rows: int, outputs: Any, count: int, vectors: int
+) -> None:
+    """Update the output rows. The errors replace the rows `errors`, or are added if those are `hidden`."""
     for column in range(0, count, CACHED_OUTPUTS):
-        some = min(CACHED_OUTPUTS, count - column)
-        for row in range(hidden):
-            error, gradients = at(scratch.errors, row)[0], at(scratch.gradient, row * stride + column)
-            if column == 0:
-                set_combination(error, outputs, some, gradients, 1, vectors)
-            else:
-                add_combination(error, at(outputs, column), some, gradients, 1, vectors)
-    for column in range(count):
-        prefetch(outputs[column + LOOKAHEAD], vectors)
-        gradients = at(scratch.gradient, column)
-        add_combination(outputs[column], at(scratch.hidden, 0), hidden, gradients, stride, vectors)
+        keep, some = column > 0 or errors[0] == hidden[0], min(CACHED_OUTPUTS, count - column)
+        these, upcoming = at(outputs, column), at(outputs, column + max(some, LOOKAHEAD))
+        exchange(rows, hidden, errors, keep, these, some, at(gradient, column), whole_blocks(count), upcoming, vectors)

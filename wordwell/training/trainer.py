@@ -105,9 +105,7 @@ class Trainer:
         if not math.isfinite(self._sums[epoch, LOSS]):
             raise diverged(self._choices)
         self._rounds_done += 1
-        due = weights.rows_due(
-            int(self._rounds_done), self._setup.kept_share * len(self._tables.tokens) / parts
-        )
+        due = weights.rows_due(int(self._rounds_done), self._setup.kept_tokens / parts)
         if self._rounds_done == self._rounds * self._choices.epochs:
             due = weights.private_rows
         if due > 1000:
