@@ -51,6 +51,12 @@ def operation(returns: Any, *parameters: Any) -> Callable[[Callable[..., Any]], 
 
 
 @intrinsic
+def fetch(_: Any, pointer: Any) -> Any:
+    """Start bringing what `pointer` points to into the cache."""
+    return types.void(pointer), lambda context, builder, signature, values: fetch_line(builder, values[0])
+
+
+@intrinsic
 def at(_: Any, array: Any, index: Any) -> Any:
     """A pointer to `array[index]`: a slice that costs one addition."""
 

@@ -5,20 +5,18 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from wordwell.compiled.jit import inline
+from wordwell.compiled.llvm import at, fetch, intrinsic
 
 LOOK_AHEAD = 16
 """Keys between asking for a slot's cache line and reading it."""
 
 ONE, HALF = np.uint64(1), np.uint64(32)
 _MIX = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio
-_intrinsic: Any = intrinsic  # its stubs do not know that callers leave out the first argument
 
 
-@_intrinsic
+@intrinsic
 def load_word(_: Any, data: Any, index: Any) -> Any:
     """The 8 bytes at any index of a byte array."""
 
@@ -30,18 +28,9 @@ def load_word(_: Any, data: Any, index: Any) -> Any:
     return types.uint64(data, index), generate
 
 
-@_intrinsic
-def prefetch_slot(_: Any, slots: Any, slot: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        start = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.gep(start, [builder.add(arguments[1], arguments[1])])
-        byte_pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [byte_pointer, number, number, number])
-        prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        # For reading, into every level of the data cache.
-        builder.call(prefetch, [builder.bitcast(address, byte_pointer), number(0), number(3), number(1)])
-
-    return types.void(slots, slot), generate
+@inline
+def prefetch_slot(slots: Any, slot: Any) -> None:
+    fetch(at(slots, 2 * np.int64(slot)))
 
 
 @inline

@@ -79,32 +79,34 @@ def common_bits(builder: Any, mask: Any, masks: Any) -> Any:
 
 @operation(block, block)
 def exp_minus_abs(builder: Any, value: Any) -> Any:
-    """exp(−|x|) to 4 parts in a million, as 2^whole · 2^fraction. It stops at 2^−60, clear of denormals."""
+    """exp(−|x|) to 1 part in 10,000, as 2^whole · 2^fraction. It stops at 2^−60, clear of denormals."""
     power = builder.fmul(call(builder, f"llvm.fabs.v{BLOCK}f32", FLOATS, value), _constant(-np.log2(np.e)))
     power = builder.select(builder.fcmp_ordered(">", power, _constant(-60)), power, _constant(-60))
     whole = call(builder, f"llvm.floor.v{BLOCK}f32", FLOATS, power)
-    fraction = _polynomial(builder, np.exp2, 4, builder.fsub(power, whole))
+    fraction = _polynomial(builder, np.exp2, builder.fsub(power, whole))
     exponent = builder.shl(builder.fptosi(whole, INTS), INTS([23] * BLOCK))
     return builder.bitcast(builder.add(builder.bitcast(fraction, INTS), exponent), FLOATS)
 
 
 @operation(block, block)
 def log1p(builder: Any, value: Any) -> Any:
-    """log(1 + x) for x from 0 to 1, to 1 part in 10,000."""
-    return builder.fmul(value, _polynomial(builder, lambda x: np.log1p(x) / x, 4, value))
+    """log(1 + x) for x from 0 to 1, to 5 parts in 10,000."""
+    return builder.fmul(value, _polynomial(builder, lambda x: np.log1p(x) / x, value))
 
 
 def _constant(value: float) -> Any:
     return FLOATS([float(np.float32(value))] * BLOCK)
 
 
-def _polynomial(builder: Any, function: Callable[[Any], Any], degree: int, value: Any) -> Any:
-    """Chebyshev's approximation of `function` from 0 to 1, by Horner's rule."""
-    fit = np.polynomial.Chebyshev.interpolate(function, degree, domain=[0, 1])
-    result, *lower = map(_constant, fit.convert(kind=np.polynomial.Polynomial).coef[::-1])
-    for coefficient in lower:
-        result = call(builder, f"llvm.fmuladd.v{BLOCK}f32", FLOATS, result, value, coefficient)
-    return result
+def _polynomial(builder: Any, function: Callable[[Any], Any], value: Any) -> Any:
+    """Chebyshev's approximation of `function` from 0 to 1, as a cubic by Estrin's rule."""
+    fit = np.polynomial.Chebyshev.interpolate(function, 3, domain=[0, 1])
+    terms = list(map(_constant, fit.convert(kind=np.polynomial.Polynomial).coef))
+    while len(terms) > 1:
+        pairs = zip(terms[::2], terms[1::2], strict=True)
+        terms = [call(builder, f"llvm.fmuladd.v{BLOCK}f32", FLOATS, high, value, low) for low, high in pairs]
+        value = builder.fmul(value, value)
+    return terms[0]
 
 
 def _define_operator(symbol: Callable[..., Any], instruction: str) -> None:

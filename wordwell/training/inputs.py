@@ -1,16 +1,10 @@
 """The input side of a step: which hidden rows are scored, and where their errors go."""
 
-import numpy as np
-
 from wordwell.compiled.jit import inline
 from wordwell.compiled.llvm import at
-from wordwell.training.blocks import BLOCK, splat, store
 from wordwell.training.planning import address
-from wordwell.training.rows import add_combination, prefetch, set_combination
+from wordwell.training.rows import add_to_rows, prefetch, sum_rows
 from wordwell.training.state import Plan, Recipe, Scratch, Tables, View
-
-SIGNS = np.array([1, -1], np.float32)
-MEMBERS = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(np.float32)  # by mask: its bits
 
 
 @inline
@@ -77,15 +71,9 @@ def choose_centre_rows(plan: Plan, scratch: Scratch, begin: int, end: int) -> in
 @inline
 def average_windows(recipe: Recipe, plan: Plan, scratch: Scratch, begin: int, end: int) -> int:
     """CBOW: the mean of each window predicts its centre."""
-    for example in range(begin, end):
-        first, row = at(plan.firsts, example)[0], example - begin
-        count = at(plan.lasts, example)[0] - first + 1
-        shares = at(scratch.shares, 0)
-        for offset in range(0, count, BLOCK):
-            store(at(shares, offset), splat(1 / np.float32(count - 1)))
-        shares[at(plan.centres, example)[0] - first] = 0
-        mean = at(scratch.means, row)[0]
-        set_combination(mean, at(plan.inputs, first), count, shares, recipe.vectors)
+    for row in range(end - begin):
+        mean, count = at(scratch.means, row)[0], window_size(plan, begin + row)
+        _over_window(True, mean, 1 / count, recipe, plan, scratch, begin + row)
         at(scratch.hidden, row)[0], at(scratch.hidden_masks, row)[0] = mean, 1 << row
     return end - begin
 
@@ -93,16 +81,33 @@ def average_windows(recipe: Recipe, plan: Plan, scratch: Scratch, begin: int, en
 @inline
 def spread_errors(recipe: Recipe, plan: Plan, scratch: Scratch, begin: int, end: int) -> None:
     """CBOW: hand each mean's error to the words of its window, whole or in shares."""
-    for example in range(begin, end if recipe.mean_gradient else begin):
-        error = at(scratch.errors, example - begin)
-        scratch.shares[0] = 1 / window_size(plan, example)
-        set_combination(error[0], error, 1, at(scratch.shares, 0), recipe.vectors)
-    first, stop = mark_windows(plan, scratch, begin, end)
-    mask = 0
-    for position in range(first, stop):
-        mask = _next_mask(scratch, position, mask)
-        row, members = at(plan.inputs, position)[0], at(MEMBERS, 8 * mask)
-        add_combination(row, at(scratch.errors, 0), end - begin, members, recipe.vectors)
+    for row in range(end - begin):
+        share = 1 / window_size(plan, begin + row) if recipe.mean_gradient else 1.0
+        _over_window(False, at(scratch.errors, row)[0], share, recipe, plan, scratch, begin + row)
+
+
+@inline
+def _over_window(
+    gathers: bool, row: int, share: float, recipe: Recipe, plan: Plan, scratch: Scratch, example: int
+) -> None:
+    """Set `row` to `share` of each of the window's rows, or add that share of it to each."""
+    first, last = at(plan.firsts, example)[0], at(plan.lasts, example)[0]
+    window, centre = at(plan.inputs, first), at(plan.inputs, at(plan.centres, example)[0])
+    own, centre[0] = centre[0], at(plan.inputs, last)[0]  # for now, the last stands in the centre's gap
+    if gathers:
+        sum_rows(row, window, last - first, share, recipe.vectors)
+    else:
+        add_to_rows(row, window, last - first, share, recipe.vectors)
+    centre[0] = own
+
+
+@inline
+def _list_parts(tables: Tables, view: View, scratch: Scratch, word: int) -> int:
+    first = tables.input_starts[word]
+    count = tables.input_starts[word + 1] - first
+    for part in range(count):
+        at(scratch.parts, part)[0] = address(view, at(tables.input_places, first + part)[0])
+    return count
 
 
 @inline
@@ -110,13 +115,9 @@ def compose_word(
     recipe: Recipe, tables: Tables, view: View, plan: Plan, scratch: Scratch, position: int, positions: int
 ) -> None:
     """Subwords: as a word enters the window, its row in the ring becomes the mean of its parts."""
-    word, slot = plan.words[position], position % len(scratch.ring)
-    first = tables.input_starts[word]
-    count = tables.input_starts[word + 1] - first
-    for part in range(count):
-        scratch.parts[part], scratch.shares[part] = address(view, tables.input_places[first + part]), 1 / count
-    set_combination(scratch.ring[slot], at(scratch.parts, 0), count, at(scratch.shares, 0), recipe.vectors)
-    set_combination(scratch.ring_before[slot], at(scratch.ring, slot), 1, at(SIGNS, 1), recipe.vectors)
+    slot, count = position % len(scratch.ring), _list_parts(tables, view, scratch, plan.words[position])
+    sum_rows(scratch.ring[slot], at(scratch.parts, 0), count, 1 / count, recipe.vectors)
+    sum_rows(scratch.ring_before[slot], at(scratch.ring, slot), 1, -1, recipe.vectors)
     following = plan.words[min(position + 2, positions - 1)]
     for part in range(tables.input_starts[following], tables.input_starts[following + 1]):
         prefetch(address(view, tables.input_places[part]), recipe.vectors)
@@ -127,8 +128,6 @@ def release_word(
     recipe: Recipe, tables: Tables, view: View, plan: Plan, scratch: Scratch, position: int
 ) -> None:
     """Subwords: as a word leaves the window, each of its parts gains all that it learnt, as in fastText."""
-    word, slot = plan.words[position], position % len(scratch.ring)
-    change = at(scratch.ring_before, slot)
-    add_combination(change[0], at(scratch.ring, slot), 1, at(SIGNS, 0), recipe.vectors)
-    for part in range(tables.input_starts[word], tables.input_starts[word + 1]):
-        add_combination(address(view, tables.input_places[part]), change, 1, at(SIGNS, 0), recipe.vectors)
+    slot, count = position % len(scratch.ring), _list_parts(tables, view, scratch, plan.words[position])
+    add_to_rows(scratch.ring[slot], at(scratch.ring_before, slot), 1, 1, recipe.vectors)
+    add_to_rows(scratch.ring_before[slot], at(scratch.parts, 0), count, 1, recipe.vectors)

@@ -3,11 +3,12 @@
 import numpy as np
 
 from wordwell.compiled.jit import inline
-from wordwell.compiled.llvm import at
+from wordwell.compiled.llvm import at, fetch
 from wordwell.training.sampling import GOLDEN, below, draw_noise, random_bits
 from wordwell.training.state import HIERARCHICAL, NEGATIVE, Plan, Recipe, Tables, View
 
 ALL_EXAMPLES = 0xFF
+PATHS_AHEAD = 6  # examples between asking for a tree path and reading it
 MOST_REDRAWS = 64  # then the next word stands in: one word can hold nearly all of the noise distribution
 
 
@@ -92,8 +93,8 @@ def plan_examples(recipe: Recipe, plan: Plan, centre: int, end: int, seed: np.ui
 
 
 @inline
-def _add_output(tables: Tables, view: View, plan: Plan, count: int, row: int, sign: int, mask: int) -> int:
-    at(plan.outputs, count)[0] = address(view, at(tables.output_places, row)[0])
+def _add_output(view: View, plan: Plan, count: int, place: int, sign: int, mask: int) -> int:
+    at(plan.outputs, count)[0] = address(view, place)
     at(plan.signs, count)[0] = sign
     at(plan.output_masks, count)[0] = mask
     return count + 1
@@ -112,14 +113,21 @@ def plan_steps(recipe: Recipe, tables: Tables, view: View, plan: Plan, examples:
     takes a step of its own and redraws the noise that is its target, so every example's noise is a fair
     draw from the other words.
     """
+    places = at(tables.output_places, 0)
     negatives = recipe.negatives if recipe.objective == NEGATIVE else 0
-    draws = negatives * ((examples + recipe.group - 1) // recipe.group)
+    sets = (examples + recipe.group * recipe.reuse - 1) // (recipe.group * recipe.reuse)
+    draws = negatives * sets
     for index in range(draws):  # in a loop of their own, so that the table's cache misses overlap
         at(plan.noise, index)[0] = draw_noise(tables.noise, random_bits(seed, index))
+        fetch(at(places, at(plan.noise, index)[0]))
     steps = outputs = 0
     for number, begin in enumerate(range(0, examples, recipe.group)):
-        end, noise, clash = min(begin + recipe.group, examples), at(plan.noise, number * negatives), False
-        for example in range(begin, end if negatives else begin):
+        end, noise, clash = (
+            min(begin + recipe.group, examples),
+            at(plan.noise, number % sets * negatives),
+            False,
+        )
+        for example in range(begin, end if end > begin + 1 else begin):
             for index in range(negatives):
                 clash |= noise[index] == _target(plan, example)
         size = 1 if clash else end - begin
@@ -128,7 +136,7 @@ def plan_steps(recipe: Recipe, tables: Tables, view: View, plan: Plan, examples:
             if recipe.objective == NEGATIVE:
                 for member in range(size):
                     row = _target(plan, first + member)
-                    outputs = _add_output(tables, view, plan, outputs, row, 1, 1 << member)
+                    outputs = _add_output(view, plan, outputs, places[row], 1, 1 << member)
                 for index in range(recipe.negatives):
                     word, give_up = noise[index], draws + MOST_REDRAWS
                     while word == target:
@@ -136,11 +144,15 @@ def plan_steps(recipe: Recipe, tables: Tables, view: View, plan: Plan, examples:
                         draws += 1
                         if draws > give_up:
                             word = (target + 1) % len(tables.noise)
-                    outputs = _add_output(tables, view, plan, outputs, word, -1, ALL_EXAMPLES)
+                    outputs = _add_output(view, plan, outputs, places[word], -1, ALL_EXAMPLES)
             elif recipe.objective == HIERARCHICAL:
+                soon = at(tables.path_starts, _target(plan, min(first + PATHS_AHEAD, examples - 1)))
+                fetch(at(tables.path_links, soon[0]))
+                fetch(at(tables.path_links, soon[1]))
+                fetch(at(tables.path_starts, _target(plan, min(first + 2 * PATHS_AHEAD, examples - 1))))
                 for index in range(tables.path_starts[target], tables.path_starts[target + 1]):
                     link = at(tables.path_links, index)[0]
-                    outputs = _add_output(tables, view, plan, outputs, link >> 1, 1 - 2 * (link & 1), 1)
+                    outputs = _add_output(view, plan, outputs, link >> 1, 1 - 2 * (link & 1), 1)
             steps += 1
             plan.example_starts[steps], plan.output_starts[steps] = first + size, outputs
     return steps

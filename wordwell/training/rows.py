@@ -137,34 +137,47 @@ def _by_strips(name: str, longest: int, emit_strip: Callable[..., None]) -> Call
     return emit
 
 
-def _combine(adds: bool, builder: Any, places: Any, row: Any, sources: Any, count: Any, factors: Any) -> None:
-    """`row (+)= Σ factors[i] · sources[i]` over i < count."""
+def _strip(builder: Any, places: Any, rows: Any, index: Any) -> list[Any]:
+    return places(builder.load(builder.gep(rows, [index])))
+
+
+def _load(builder: Any, places: list[Any]) -> list[Any]:
+    return [builder.load(place, align=4) for place in places]
+
+
+def _sum_rows(builder: Any, places: Any, row: Any, sources: Any, count: Any, share: Any) -> None:
+    """`row = share · Σ sources[i]` over i < count."""
 
     def body(index: Any, sums: list[Any]) -> list[Any]:
-        scale = broadcast(builder, builder.load(builder.gep(factors, [index])), LANES)
-        source = places(builder.load(builder.gep(sources, [index])))
-        return [
-            _multiply_add(builder, scale, builder.load(place, align=4), each)
-            for place, each in zip(source, sums, strict=True)
-        ]
+        return list(map(builder.fadd, sums, _load(builder, _strip(builder, places, sources, index))))
 
-    starts = [builder.load(place, align=4) if adds else VECTOR(None) for place in places(row)]
-    for result, place in zip(_accumulate(builder, count, starts, body), places(row), strict=True):
-        builder.store(result, place, align=4)
+    target, shares = places(row), broadcast(builder, share, LANES)
+    sums = _accumulate(builder, count, [VECTOR(None)] * len(target), body)
+    for each, place in zip(sums, target, strict=True):
+        builder.store(builder.fmul(each, shares), place, align=4)
 
 
-_combination = operation(types.void, ROW, ROWS, NUMBER, FLOAT_POINTER, NUMBER)
-set_combination = _combination(_by_strips("set_combination", REGISTERS, partial(_combine, False)))
-add_combination = _combination(_by_strips("add_combination", REGISTERS, partial(_combine, True)))
+def _add_to_rows(builder: Any, places: Any, row: Any, targets: Any, count: Any, share: Any) -> None:
+    """`targets[i] += share · row` for i < count."""
+    changes = [builder.fmul(each, broadcast(builder, share, LANES)) for each in _load(builder, places(row))]
+
+    def body(index: Any, _: list[Any]) -> list[Any]:
+        for change, place in zip(changes, _strip(builder, places, targets, index), strict=True):
+            builder.store(builder.fadd(builder.load(place, align=4), change), place, align=4)
+        return []
+
+    _accumulate(builder, count, [], body)
+
+
+_one_and_many = operation(types.void, ROW, ROWS, NUMBER, types.float32, NUMBER)
+sum_rows = _one_and_many(_by_strips("sum_rows", REGISTERS, _sum_rows))
+add_to_rows = _one_and_many(_by_strips("add_to_rows", REGISTERS, _add_to_rows))
 
 
 def _exchange(rows: int, builder: Any, places: Any, *arguments: Any) -> None:
     hidden, errors, keep, outputs, count, gradient, stride, upcoming = arguments
-
-    def strip(addresses: Any, index: Any) -> list[Any]:
-        return places(builder.load(builder.gep(addresses, [index])))
-
-    values = [[builder.load(place, align=4) for place in strip(hidden, LONG(row))] for row in range(rows)]
+    strip = partial(_strip, builder, places)
+    values = [_load(builder, strip(hidden, LONG(row))) for row in range(rows)]
     lines = [builder.gep(gradient, [builder.mul(stride, LONG(row))]) for row in range(rows)]
     length = len(values[0])
 
@@ -182,10 +195,15 @@ def _exchange(rows: int, builder: Any, places: Any, *arguments: Any) -> None:
             builder.store(after, place, align=4)
         return sums
 
-    sums, kept = iter(_accumulate(builder, count, [VECTOR(None)] * (rows * length), body)), broadcast(builder, keep, LANES)
+    sums, kept = (
+        iter(_accumulate(builder, count, [VECTOR(None)] * (rows * length), body)),
+        broadcast(builder, keep, LANES),
+    )
     for row in range(rows):
         for place in strip(errors, LONG(row)):
-            builder.store(_multiply_add(builder, kept, builder.load(place, align=4), next(sums)), place, align=4)
+            builder.store(
+                _multiply_add(builder, kept, builder.load(place, align=4), next(sums)), place, align=4
+            )
 
 
 @operation(types.void, NUMBER, ROWS, ROWS, types.float32, ROWS, NUMBER, FLOAT_POINTER, NUMBER, ROWS, NUMBER)

@@ -13,13 +13,14 @@ from wordwell.training.sampling import alias_table, keep_probability, noise_prob
 from wordwell.training.state import OBJECTIVES, Recipe, Tables
 
 SOFTMAX_PAIRS = 64  # in one step: it moves each row by the sum over all of them, and more would overshoot
+REUSE = 4
 GROUP = 3  # windows that share noise words: with 5 negatives, their 8 output rows fill one block
 SPARE_COUNT = 4  # a rarer word never loses a token to the held-out set
 
 
 def make_recipe(choices: Choices) -> Recipe:
     cbow, sampled = choices.architecture == "cbow", choices.objective == "negative"
-    group = GROUP if sampled and choices.shared_negatives else 1
+    group = GROUP if sampled and choices.shared_negatives and not cbow else 1
     if choices.objective == "softmax":
         group = min(MOST_HIDDEN, max(1, SOFTMAX_PAIRS // (1 if cbow else 2 * choices.window)))
     return Recipe(
@@ -31,6 +32,7 @@ def make_recipe(choices: Choices) -> Recipe:
         mean_gradient=choices.cbow_gradient == "mean",
         subwords=choices.subwords,
         group=group,
+        reuse=REUSE if cbow and choices.shared_negatives else 1,
         pairwise=sampled and not cbow and not choices.shared_negatives,
         vectors=padded_width(choices.dim) // LANES,
     )
@@ -88,6 +90,6 @@ class Setup:
             input_starts=lexicon.part_starts,
             output_places=places[lexicon.input_rows :],
             path_starts=self.path_starts,
-            path_links=self.path_links,
+            path_links=2 * places[lexicon.input_rows + (self.path_links >> 1)] + (self.path_links & 1),
             trained=np.zeros(len(lexicon.keys), np.uint8),
         )

@@ -25,6 +25,7 @@ class Recipe(NamedTuple):
     mean_gradient: bool
     subwords: bool
     group: int  # examples in one step, at most
+    reuse: int  # steps, far apart, that use one draw of noise words
     pairwise: bool  # each word of a window makes an example of its own
     vectors: int  # machine vectors in a row
 
@@ -42,7 +43,7 @@ class Tables(NamedTuple):
     input_starts: NDArray
     output_places: NDArray  # by output row
     path_starts: NDArray
-    path_links: NDArray
+    path_links: NDArray  # 2 · place + code
     trained: NDArray  # by word: set once it has stood in a window
 
 
@@ -81,7 +82,6 @@ class Scratch(NamedTuple):
     means: NDArray
     errors: NDArray
     edges: NDArray  # by position; all zero between steps
-    shares: NDArray  # the factors of a combination of rows
     gradient: NDArray  # hidden row × output row
     ring: NDArray  # with subwords: the composed rows of the words now in the window
     ring_before: NDArray
@@ -119,7 +119,6 @@ def new_scratch(recipe: Recipe, outputs_per_example: int, most_parts: int) -> Sc
         means=means,
         errors=errors,
         edges=np.zeros(PIECE + reach + 2, np.uint8),
-        shares=np.zeros(max(most_parts, reach) + BLOCK, np.float32),
         gradient=np.zeros(MOST_HIDDEN * (outputs_per_example + recipe.group + BLOCK), np.float32),
         ring=ring,
         ring_before=ring_before,

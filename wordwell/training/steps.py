@@ -42,7 +42,9 @@ def score(gradient: Any, hidden: Any, rows: int, outputs: Any, count: int, vecto
 
 
 @inline
-def logistic_gradient(gradient: Any, masks: Any, rows: int, plan: Plan, first: int, count: int, rate: float) -> Any:
+def logistic_gradient(
+    gradient: Any, masks: Any, rows: int, plan: Plan, first: int, count: int, rate: float
+) -> Any:
     """Turn the scores into gradients, and return the loss, spread over a block.
 
     A pair with sign y has the loss −log σ(y·s), whose gradient gives g = rate · y · σ(−y·s). It counts once
@@ -93,4 +95,15 @@ def apply_gradient(
     for column in range(0, count, CACHED_OUTPUTS):
         keep, some = column > 0 or errors[0] == hidden[0], min(CACHED_OUTPUTS, count - column)
         these, upcoming = at(outputs, column), at(outputs, column + max(some, LOOKAHEAD))
-        exchange(rows, hidden, errors, keep, these, some, at(gradient, column), whole_blocks(count), upcoming, vectors)
+        exchange(
+            rows,
+            hidden,
+            errors,
+            keep,
+            these,
+            some,
+            at(gradient, column),
+            whole_blocks(count),
+            upcoming,
+            vectors,
+        )

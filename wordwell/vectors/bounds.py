@@ -6,15 +6,15 @@ into a 16-bit lane for a *run* of 8 groups, and only then into 32 bits. The 16-b
 way: wordwell.vectors.rounding keeps their final values in range.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 from wordwell.compiled.jit import inline
+from wordwell.compiled.llvm import broadcast, call, fetch_line, intrinsic
 
 BLOCK_ROWS = 16
 GROUP_DIMS = 4
@@ -31,8 +31,6 @@ BYTES, SHORTS, INTS = ir.VectorType(I8, 4 * LANES), ir.VectorType(I16, 2 * LANES
 FLOATS = ir.VectorType(ir.FloatType(), LANES)
 HALVES = range(BLOCK_ROWS // LANES)
 
-_intrinsic: Callable[[Any], Any] = intrinsic(prefer_literal=True)
-
 
 class _Emitter:
     """Vector operations, each as one AVX2 instruction where there is one and as portable code elsewhere."""
@@ -40,10 +38,6 @@ class _Emitter:
     def __init__(self, context: Any, builder: Any) -> None:
         self.builder = builder
         self.avx2 = "+avx2" in context.codegen().magic_tuple()[2]
-
-    def call(self, name: str, result: Any, *values: Any) -> Any:
-        kind = ir.FunctionType(result, [value.type for value in values])
-        return self.builder.call(cgutils.get_or_insert_function(self.builder.module, kind, name), values)
 
     def at(self, pointer: Any, offset: Any) -> Any:
         return self.builder.gep(pointer, [I64(offset) if isinstance(offset, int) else offset])
@@ -55,14 +49,10 @@ class _Emitter:
         self.builder.store(value, self.builder.bitcast(pointer, value.type.as_pointer()), align=1)
 
     def broadcast(self, pointer: Any, kind: Any) -> Any:
-        first = self.builder.insert_element(kind(None), self.load(pointer, kind.element), I32(0))
-        return self.builder.shuffle_vector(first, first, INTS(None))
+        return broadcast(self.builder, self.load(pointer, kind.element), LANES)
 
     def accumulate(self, slot: Any, value: Any) -> None:
         self.builder.store(self.builder.add(self.builder.load(slot), value), slot)
-
-    def prefetch(self, pointer: Any) -> None:
-        self.call("llvm.prefetch.p0", ir.VoidType(), pointer, I32(0), I32(3), I32(1))
 
     def signed_halves(self, value: Any, kind: Any) -> tuple[Any, Any]:
         """The low and the high half of each lane of `kind`, with their signs."""
@@ -74,7 +64,7 @@ class _Emitter:
         """u[2i] * s[2i] + u[2i+1] * s[2i+1], from bytes into 16 bits."""
         b = self.builder
         if self.avx2:
-            return self.call("llvm.x86.avx2.pmadd.ub.sw", SHORTS, unsigned, b.bitcast(signed, BYTES))
+            return call(self.builder, "llvm.x86.avx2.pmadd.ub.sw", SHORTS, unsigned, b.bitcast(signed, BYTES))
         low, high = self.signed_halves(signed, SHORTS)
         unsigned = b.bitcast(unsigned, SHORTS)
         even, odd = (
@@ -86,7 +76,7 @@ class _Emitter:
     def add_pairs(self, shorts: Any) -> Any:
         """s[2i] + s[2i+1], from 16 bits into 32."""
         if self.avx2:
-            return self.call("llvm.x86.avx2.pmadd.wd", INTS, shorts, SHORTS([1] * SHORTS.count))
+            return call(self.builder, "llvm.x86.avx2.pmadd.wd", INTS, shorts, SHORTS([1] * SHORTS.count))
         return self.builder.add(*self.signed_halves(shorts, INTS))
 
     def bits(self, masks: Sequence[Any]) -> Any:
@@ -115,7 +105,7 @@ def _emit_dots(emit: _Emitter, block: Any, groups: Any, queries: Sequence[Any]) 
                 b.store(start, slot)
         with cgutils.for_range(b, length) as group:
             line = emit.at(rows, b.mul(group.index, I64(BLOCK_ROWS * GROUP_DIMS)))
-            emit.prefetch(emit.at(line, PREFETCH_BYTES))
+            fetch_line(b, emit.at(line, PREFETCH_BYTES))
             halves = [emit.load(emit.at(line, half * BYTES.count), BYTES) for half in HALVES]
             for word, slots in zip(words, sums, strict=True):
                 dims = emit.broadcast(emit.at(word, b.add(group.index, I64(1))), INTS)
@@ -127,11 +117,11 @@ def _emit_dots(emit: _Emitter, block: Any, groups: Any, queries: Sequence[Any]) 
 
     with cgutils.for_range(b, b.udiv(b.add(groups, I64(RUN_GROUPS - 1)), I64(RUN_GROUPS))) as run:
         left = b.sub(groups, b.mul(run.index, I64(RUN_GROUPS)))
-        emit_run(run.index, emit.call("llvm.umin.i64", I64, left, I64(RUN_GROUPS)))
+        emit_run(run.index, call(b, "llvm.umin.i64", I64, left, I64(RUN_GROUPS)))
     return [[b.load(total) for total in wide] for wide in totals]
 
 
-@_intrinsic
+@intrinsic(prefer_literal=True)
 def bound_block(
     _: Any, count: Any, codes: Any, scales: Any, block: Any, words: Any, terms: Any, first: Any, bounds: Any
 ) -> Any:
@@ -163,10 +153,10 @@ def bound_block(
         for query, halves in zip(queries, dots, strict=True):
             term = [emit.broadcast(emit.at(item(5, query), column), FLOATS) for column in range(4)]
             for dot, row_scale in zip(halves, row_scales, strict=True):
-                scaled = emit.call(
-                    "llvm.fmuladd.v8f32", FLOATS, b.sitofp(dot, FLOATS), term[SCALE], term[ROW_SLACK]
+                scaled = call(
+                    b, "llvm.fmuladd.v8f32", FLOATS, b.sitofp(dot, FLOATS), term[SCALE], term[ROW_SLACK]
                 )
-                bound = emit.call("llvm.fmuladd.v8f32", FLOATS, scaled, row_scale, term[QUERY_SLACK])
+                bound = call(b, "llvm.fmuladd.v8f32", FLOATS, scaled, row_scale, term[QUERY_SLACK])
                 if bounds != types.none:
                     emit.store(bound, emit.at(array(7).data, len(reached) * LANES))
                 reached.append(b.fcmp_ordered(">=", bound, term[FLOOR]))

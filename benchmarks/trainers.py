@@ -1,0 +1,161 @@
+"""wordwell, gensim and fastText behind one call each, with the corpora and tests that they are run on."""
+
+import argparse
+import functools
+import tempfile
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from gensim.models import Word2Vec
+from xopen import xopen
+
+from benchmarks.method import timed
+from wordwell.evaluation.evaluate import evaluate, read_test
+from wordwell.limits import Limits
+from wordwell.options import ReadOptions, TrainOptions
+from wordwell.text.encoding import EncodedCorpus
+from wordwell.text.pipeline import Pipeline
+from wordwell.text.source import Source
+from wordwell.training.build import Workspace, read_corpus, train
+from wordwell.training.defaults import choose
+from wordwell.vectors.model import Model, ModelContents
+
+EQUAL_OPTIONS = {
+    "architecture": "skipgram",
+    "objective": "negative",
+    "dim": 100,
+    "window": 5,
+    "negatives": 5,
+    "epochs": 5,
+    "learning_rate": 0.05,
+    "subsample": 1e-4,
+    "min_count": 5,
+    "threads": 2,
+    "vectors": "input",  # as the peers serve them
+}
+CORPORA = {"en": "en-wikipedia.txt.xz", "es": "es-novels.txt.xz", "zh": "zh-wikipedia.txt.xz"}
+TESTS = {
+    "en": ("questions-words.txt", "wordsim353.tsv"),
+    "es": ("es-questions-words.txt", "es-simlex.tsv"),
+    "zh": ("zh-ca8-semantic.txt", "zh-wordsim-297.txt"),
+}
+ANALOGY_WORDS = 30_000
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float  # of the training loop
+    job_seconds: float  # with the scan of the corpus, and saving
+    model: ModelContents
+
+
+class Bench:
+    """The data folder, and a temporary one for what is cut from it."""
+
+    def __init__(self, data: Path) -> None:
+        self.data, self._temporary = data, tempfile.TemporaryDirectory()
+        self.encoded = functools.cache(self._encode)
+        self.text = functools.cache(self._text)
+
+    def folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self._temporary.name))
+
+    def _encode(self, path: Path, format: Any = None) -> EncodedCorpus:
+        return read_corpus(
+            [Source(path, ReadOptions(format=format))], TrainOptions(), Workspace(self.folder())
+        )
+
+    def _text(self, language: str = "en", tokens: int | None = None, words: int | None = None) -> Path:
+        """The corpus as tokens that all can read: the first `tokens`, of the `words` most frequent."""
+        source = self.data / "corpora" / CORPORA[language]
+        if language == "en":
+            with xopen(source, encoding="utf-8") as file:
+                lines = file.read().splitlines()
+        else:
+            lines = list(map(" ".join, self.encoded(source).sentences()))
+        if tokens:
+            lines = lines[: np.searchsorted(np.cumsum([line.count(" ") + 1 for line in lines]), tokens) + 1]
+        if words:
+            common = dict(Counter(" ".join(lines).split()).most_common(words))
+            lines = [" ".join(word for word in line.split() if word in common) for line in lines]
+        return self.write(lines)
+
+    def write(self, lines: Any) -> Path:
+        path = self.folder() / "corpus.txt"
+        path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+        return path
+
+    def scores(self, model: Model | ModelContents, language: str = "en") -> tuple[float, float]:
+        analogies, pairs = (read_test(self.data / "eval" / name, None, Limits()) for name in TESTS[language])
+        return evaluate(model, analogies, cutoff=ANALOGY_WORDS).score, evaluate(model, pairs).score
+
+    def quality(self, model: Model | ModelContents, language: str = "en") -> str:
+        return "{:.1%} / {:.3f}".format(*self.scores(model, language))
+
+    def wordwell(self, path: Path, format: Any = None, **options: Any) -> Run:
+        corpus, workspace = self.encoded(path, format), Workspace(self.folder())
+        seconds, model = timed(lambda: train(corpus, choose(TrainOptions(**options), corpus), workspace))
+        return Run(workspace.monitor.timings["train"], seconds, model)
+
+    def gensim(self, path: Path, **options: Any) -> Run:
+        """In its fastest mode, `corpus_file`. With no options, its own defaults on two threads."""
+        settings: dict[str, Any] = {"workers": 2}
+        if options:
+            hierarchical = options["objective"] == "hierarchical"
+            settings = {
+                "sg": int(options["architecture"] == "skipgram"),
+                "hs": int(hierarchical),
+                "negative": 0 if hierarchical else options["negatives"],
+                "vector_size": options["dim"],
+                "alpha": options["learning_rate"],
+                "sample": options["subsample"],
+                "workers": options["threads"],
+                **{name: options[name] for name in ("window", "epochs", "min_count")},
+            }
+        model = Word2Vec(**settings)
+        scan, _ = timed(lambda: model.build_vocab(corpus_file=str(path)))
+        loop, _ = timed(
+            lambda: model.train(
+                corpus_file=str(path), total_words=model.corpus_total_words, epochs=model.epochs
+            )
+        )
+        save, _ = timed(lambda: model.save(str(self.folder() / "model")))
+        return Run(
+            loop, scan + loop + save, ModelContents(model.wv.index_to_key, model.wv.vectors, Pipeline())
+        )
+
+    def fasttext(self, path: Path, **options: Any) -> Run:
+        """It scans and trains in one call, so a call with no epochs to speak of times the scan."""
+        import fasttext
+
+        settings = {
+            "model": options["architecture"],
+            "loss": {"negative": "ns", "softmax": "softmax"}[options["objective"]],
+            "dim": options["dim"],
+            "ws": options["window"],
+            "neg": options["negatives"],
+            "lr": options["learning_rate"],
+            "t": options["subsample"],
+            "minCount": options["min_count"],
+            "thread": options["threads"],
+            "verbose": 0,
+            **({} if options.get("subwords") else {"minn": 0, "maxn": 0}),
+        }
+        scan, _ = timed(lambda: fasttext.train_unsupervised(str(path), epoch=0, **settings))
+        whole, model = timed(
+            lambda: fasttext.train_unsupervised(str(path), epoch=options["epochs"], **settings)
+        )
+        vectors = np.array([model.get_word_vector(word) for word in model.words])
+        return Run(whole - scan, whole, ModelContents(model.words, vectors, Pipeline()))
+
+
+def command_line(description: str | None, cases: Any) -> tuple[Bench, argparse.Namespace]:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder that holds corpora/ and eval/")
+    parser.add_argument("--cases", nargs="+", choices=list(cases), default=list(cases))
+    parser.add_argument("--repeats", type=int, default=1, help="runs of the peer, each between two of ours")
+    arguments = parser.parse_args()
+    return Bench(arguments.data), arguments

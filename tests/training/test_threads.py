@@ -1,0 +1,125 @@
+"""Threads: the merge of their rows, results that repeat, and runs that resume."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+from tests.training.corpora import MODES, every_mode_id, topic_sentences, train
+from wordwell.machine import usable_cores, usable_memory
+from wordwell.progress import Monitor
+from wordwell.training.checkpoints import Checkpoints
+from wordwell.training.weights import merge_rows
+
+SENTENCES = topic_sentences(words=4000, sentences=12_000)
+SMALL = {"dim": 12, "epochs": 2, "min_count": 1}
+
+
+def same_bytes(one, other):
+    files = sorted(one.folder.glob("*.npy"))
+    return len(files) > 3 and all(
+        file.read_bytes() == (other.folder / file.name).read_bytes() for file in files
+    )
+
+
+def test_a_merge_adds_different_changes_and_averages_like_ones():
+    shared = np.ones((2, 8), np.float32)
+    private = np.ones((8, 2, 8), np.float32)
+    private[:, 0] += np.eye(8, dtype=np.float32)
+    private[:, 1] += 0.5
+    merge_rows(shared, private, 0, 2)
+    np.testing.assert_allclose(shared, [[2] * 8, [1.5] * 8], rtol=1e-6)
+    assert (private == shared).all()
+
+
+@pytest.mark.parametrize("mode", MODES, ids=every_mode_id)
+def test_the_same_seed_gives_the_same_bytes_on_several_threads(tmp_path, mode):
+    options = SMALL | mode | {"deterministic": True, "threads": 3, "max_vocab": 2500}
+    one, again, other = (train(tmp_path, SENTENCES, seed=seed, **options) for seed in (1, 1, 2))
+    assert one.manifest.options["threads"] == 3
+    assert same_bytes(one, again) and one.manifest.loss == again.manifest.loss
+    assert not same_bytes(one, other)
+
+
+def test_a_deterministic_run_says_when_it_uses_fewer_threads(tmp_path):
+    manifest = train(tmp_path, SENTENCES, deterministic=True, threads=8, **SMALL).manifest
+    assert manifest.report["threads"] == {"asked": 8, "used": manifest.options["threads"]}
+    assert 1 < manifest.options["threads"] < 8
+
+
+class Stopped(Exception):
+    pass
+
+
+class Job:
+    """Keeps a checkpoint as a worker would, and is stopped as soon as it has one from past half way."""
+
+    def __init__(self, folder):
+        self.file, self.heard, self.stops = folder / "kept", [], True
+        checkpoints = Checkpoints(lambda: self.file if self.file.exists() else None, self.keep, 0)
+        self.workspace = {"checkpoints": checkpoints, "monitor": Monitor(self.heard.append)}
+
+    def keep(self, file):
+        shutil.move(file, self.file)
+        if self.stops and self.heard[-1].done > self.heard[-1].total * 0.3:
+            self.stops = False
+            raise Stopped
+
+    def resumed_at(self):
+        return next(progress.done / progress.total for progress in self.heard if progress.stage == "train")
+
+
+@pytest.fixture
+def stopped_job(tmp_path):
+    job = Job(tmp_path)
+    with pytest.raises(Stopped):
+        train(tmp_path, SENTENCES, workspace=job.workspace, **RESUMED)
+    job.heard.clear()
+    return job
+
+
+RESUMED = SMALL | {"deterministic": True, "threads": 2, "epochs": 40}
+
+
+def test_a_resumed_run_ends_on_the_same_bytes(tmp_path, stopped_job):
+    resumed = train(tmp_path, SENTENCES, workspace=stopped_job.workspace, **RESUMED)
+    straight = train(tmp_path, SENTENCES, **RESUMED)
+    assert stopped_job.resumed_at() > 0.3
+    assert same_bytes(resumed, straight) and resumed.manifest.loss == straight.manifest.loss
+
+
+@pytest.mark.parametrize("fault", ["other options", "cut short", "a changed byte"])
+def test_a_checkpoint_that_does_not_fit_is_passed_over(tmp_path, stopped_job, fault):
+    options, saved = (
+        RESUMED | {"seed": 2 if fault == "other options" else 1},
+        bytearray(stopped_job.file.read_bytes()),
+    )
+    saved[len(saved) // 2] ^= fault == "a changed byte"
+    stopped_job.file.write_bytes(saved[:-100] if fault == "cut short" else saved)
+    train(tmp_path, SENTENCES, workspace=stopped_job.workspace, **options)
+    assert stopped_job.resumed_at() == 0
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"cpu.max": "50000 100000", "memory.max": "1000000"},
+        {
+            "cpu/cpu.cfs_quota_us": "100000",
+            "cpu/cpu.cfs_period_us": "100000",
+            "memory/memory.limit_in_bytes": "1000000",
+        },
+    ],
+)
+def test_a_containers_limits_are_respected(tmp_path, files):
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text + "\n")
+    assert (usable_cores(tmp_path), usable_memory(tmp_path)) == (1, 1_000_000)
+
+
+def test_a_container_without_limits_gets_the_whole_machine(tmp_path):
+    (tmp_path / "cpu.max").write_text("max 100000\n")
+    (tmp_path / "memory.max").write_text("max\n")
+    assert usable_cores(tmp_path) == usable_cores(tmp_path / "none")
+    assert usable_memory(tmp_path) == usable_memory(tmp_path / "none")
