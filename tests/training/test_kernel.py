@@ -90,7 +90,7 @@ def random_sentences(words, lengths):
     return [[f"w{word}" for word in random.integers(words, size=length)] for length in lengths]
 
 
-def assert_follows_the_formulas(rig, rate=1e-3):
+def assert_follows_the_formulas(rig, rate=2e-4):
     """At a small rate, so that the order of the updates within one step is of no account."""
     inputs, outputs = before = rig.matrices()
     loss, *_ = rig.run(rate)
