@@ -143,3 +143,20 @@ def test_the_unpacked_size_is_limited(read, packing):
     packed = PACKERS[packing](TEXT)
     assert "UNPACKED_BYTES" in refusal(read, packed, limits=Limits(unpacked_bytes=len(TEXT) - 1)).message
     read(packed, limits=Limits(unpacked_bytes=2 * len(TEXT)))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda tar: tar[:1024],
+        lambda tar: tar[:1100],
+        lambda tar: tar[:1024] + b"X" + tar[1025:],
+        lambda tar: tar + tar,
+        lambda tar: gzip.compress(tar + bytes(MIB), 0).replace(b"second", b"sekond"),
+    ],
+    ids=["cut between files", "cut in a header", "bad header", "two joined", "bad checksum"],
+)
+def test_a_damaged_tar_is_refused_and_not_read_in_part(damage):
+    whole = tarred({"a.txt": b"first file\n", "b.txt": b"second file\n"})
+    assert sentences(whole) == [["first", "file"], ["second", "file"]]
+    assert refusal(encoded, damage(whole)).code == "bad_file"

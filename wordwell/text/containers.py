@@ -126,6 +126,10 @@ class Upload:
                 archive.members.clear()  # type: ignore[attr-defined]  # or it keeps every header
                 if entry.isfile() and (stream := archive.extractfile(entry)):
                     yield entry.name, stream
+            # tarfile takes a damaged or missing header for the end, and stops short of the packer's checksum.
+            rest = iter(partial(archive.fileobj.read, 1 << 16), b"")  # type: ignore[union-attr]
+            if {any(padding) for padding in rest} != {False}:
+                raise tarfile.ReadError("it does not end as a tar does")
 
     def _zip(self) -> Iterator[tuple[str, IO[bytes]]]:
         self.compression = "zip"
