@@ -19,6 +19,7 @@ STATUS_OF_CODE = {
     "model_damaged": 409,
     "model_in_use": 409,
     "newer_format": 409,
+    "record_damaged": 409,
     "too_large": 413,
     "unsupported_format": 415,
     "ambiguous_field": 422,

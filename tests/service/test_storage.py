@@ -80,9 +80,9 @@ def test_deleting_a_folder_spares_one_whose_name_begins_alike(storage):
     ("content", "code"),
     [
         (b'{"format_version": 2, "shape": "unknown"}', "newer_format"),
-        (b'{"format_version": 1, "name": "a"', "model_damaged"),
-        (b'{"format_version": 1}', "model_damaged"),
-        (b"[]", "model_damaged"),
+        (b'{"format_version": 1, "name": "a"', "record_damaged"),
+        (b'{"format_version": 1}', "record_damaged"),
+        (b"[]", "record_damaged"),
     ],
 )
 def test_an_unreadable_record_is_named(storage, content, code):

@@ -71,7 +71,7 @@ class Storage:
             return kind.model_validate(fields)
         except (ValueError, LookupError, TypeError, AttributeError):
             raise WordwellError(
-                "model_damaged",
+                "record_damaged",
                 f"The stored record {key} is damaged. Restore it from a backup, or delete it.",
             ) from None
 
