@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from wordwell.errors import WordwellError
 
 CorpusFormat = Literal["text", "csv", "jsonl", "parquet", "sequences"]
+Separator = Literal["space", "tab", "comma", "semicolon", "bar"]
 Tokenizer = Literal["words", "whitespace", "characters"]
 ImportFormat = Literal["word2vec-binary", "word2vec-text", "glove", "npz"]
 ExportFormat = Literal["word2vec-binary", "word2vec-text", "glove", "npz", "projector", "synonyms"]
@@ -33,6 +34,16 @@ class ReadOptions(Options):
     format: CorpusFormat | None = _option("What the file holds; `sequences` is for lists of item keys.")
     field: str | None = _option("The column or JSON field that holds the text.", max_length=255)
     encoding: str | None = _option("The text's encoding, such as `cp1252` or `gb18030`.", max_length=40)
+    wrapped: bool | None = _option("Plain text is hard-wrapped, so only a blank line ends a sentence.")
+    separator: Separator | None = _option("With `format=sequences`, what stands between the keys.")
+
+    @model_validator(mode="after")
+    def _options_suit_the_format(self) -> Self:
+        if self.separator and self.format != "sequences":
+            raise ValueError("separator is for the keys of item sequences, so set format=sequences too")
+        if self.wrapped and self.format not in (None, "text"):
+            raise ValueError("wrapped is for plain text, so leave it out or set format=text")
+        return self
 
 
 class TrainOptions(Options):

@@ -141,7 +141,7 @@ def test_an_alias_swap_shows_at_once_on_its_host_and_soon_on_others(service_on, 
 def test_a_damaged_record_harms_no_other_and_can_be_deleted(service):
     sound, damaged = add_model(service), add_model(service)
     service.storage.write(record_key(damaged), Alias(name="not", model="a model"))
-    assert code_of(service.models.get, damaged) == "model_damaged"
+    assert code_of(service.models.get, damaged) == "record_damaged"
     assert [model.id for model in service.models.page().results] == [sound]
     service.models.delete(damaged)
     assert list(service.storage.keys(files_of(damaged))) == []
@@ -179,3 +179,9 @@ def test_copies_of_a_model_that_another_host_deleted_are_dropped(service_on):
     writer.models.delete(deleted.name)
     reader.models.drop_deleted_copies()
     assert (kept.exists(), deleted.exists()) == (True, False)
+
+
+def test_a_corpus_keeps_all_of_its_preview(service):
+    ids = b"A1 B2 C3\nB2 C3\n"
+    assert "format=sequences" in service.corpora.get(add_corpus(service, ids).id).hint
+    assert service.corpora.get(add_corpus(service, ids, format="sequences").id).separator == "space"

@@ -173,7 +173,7 @@ def test_token_lists_are_kept_exactly_unless_options_say_otherwise(tmp_path):
         ("chesterton-ball.txt", {"wrapped": True, "encoding": "cp1252"}, "café"),
         ("en-wikipedia-raw.txt.gz", {"wrapped": False, "compression": "gz"}, "spandrel"),
         ("zh-wikipedia.txt.xz", {"wrapped": False, "compression": "xz"}, "数学"),
-        ("retail-sessions.txt.xz", {"format": "sequences", "separator": " "}, "85123A"),
+        ("retail-sessions.txt.xz", {"format": "sequences", "separator": "space"}, "85123A"),
     ],
 )
 def test_real_corpora_are_read_as_they_stand(real_data, tmp_path, name, facts, word):

@@ -4,6 +4,8 @@ import csv
 import gzip
 import io
 import json
+import textwrap
+from itertools import pairwise
 
 import pyarrow
 import pyarrow.parquet
@@ -13,7 +15,9 @@ from hypothesis import strategies as st
 
 from tests.text.reading import encoded, previewed, refusal, sentences
 from wordwell.errors import WordwellError
-from wordwell.limits import Limits
+from wordwell.limits import MIB, Limits
+from wordwell.options import ReadOptions, parse_options
+from wordwell.text.records import parquet_records
 
 TEXTS = ["The soup was cold, sadly", 'She said "never again"', "Good bread\nand good wine", "We will be back"]
 TOKENS = [
@@ -247,3 +251,28 @@ def test_any_upload_is_previewed_or_refused_with_a_reason(content, format, field
         assert previewed(content, format=format, field=field).sentences[0]
     except WordwellError as error:
         assert error.status in (415, 422)
+
+
+def test_large_parquet_rows_are_unpacked_and_checked_a_few_at_a_time():
+    repeats = pyarrow.DictionaryArray.from_arrays([0] * 2000, ["some words " * 20_000])
+    file = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.table({"text": repeats}), file, store_schema=False)
+    sizes = []
+    rows = parquet_records(file, "upload", sizes.append)
+    assert sum(1 for _ in rows) == 2000
+    assert sizes[-1] > 400 * MIB and max(after - before for before, after in pairwise(sizes)) < 20 * MIB
+
+
+def test_a_separator_that_is_set_wins_over_the_guess():
+    content = "a,b c\nc,a b\nb,c a\n"
+    assert sentences(content, format="sequences", separator="comma")[0] == ["a", "b c"]
+    assert sentences(content, format="sequences", separator="space")[0] == ["a,b", "c"]
+    with pytest.raises(WordwellError, match="format=sequences"):
+        parse_options(ReadOptions, {"separator": "comma"})
+
+
+def test_wrapping_that_is_set_wins_over_the_guess():
+    prose = textwrap.fill("It rained all day. We stayed in and read our books by the fire. " * 20, 60)
+    assert len(sentences(prose)) == 1
+    assert len(sentences(prose, wrapped=False)) == len(prose.splitlines())
+    assert sentences("a b\nc\n\nd\n", wrapped=True) == [["a", "b", "c"], ["d"]]

@@ -36,7 +36,9 @@ def library_paragraphs() -> Iterator[str]:
 def submit_demo(service: Service) -> Job:
     with service.scratch() as folder:
         (folder / "corpus").write_text("\n".join(library_paragraphs()), "utf-8")
-        options = ReadOptions(name="Python's standard library", format="text", encoding="utf-8")
+        options = ReadOptions(
+            name="Python's standard library", format="text", encoding="utf-8", wrapped=False
+        )
         corpus = service.corpora.add(folder / "corpus", options)
     return service.jobs.submit(TrainRequest(corpus=corpus.id, alias=DEMO))
 

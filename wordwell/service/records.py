@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from wordwell.options import ImportFormat, Name, Options, ReadOptions, TrainOptions, TuneOptions
 from wordwell.progress import Progress
+from wordwell.text.source import Preview
 from wordwell.vectors.manifest import Manifest
 
 JobKind = Literal["train", "tune", "import"]
@@ -47,17 +48,16 @@ class Page(BaseModel, Generic[T]):
     next: str | None = Field(description="The `cursor` of the next page; null on the last.")
 
 
-class Corpus(BaseModel):
+class _Upload(BaseModel):
     id: str
     name: str | None
     bytes: int
     created_at: datetime
     options: ReadOptions = Field(description="How the uploader asked for it to be read.")
-    format: str
-    field: str | None
-    encoding: str | None
-    compression: str | None
-    sentences: list[list[str]] = Field(description="The first sentences, as training will see them.")
+
+
+class Corpus(Preview, _Upload):
+    """An upload, and how its head was read."""
 
 
 class ModelInfo(BaseModel):

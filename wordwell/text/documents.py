@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from typing import IO, Any
 
 from wordwell.errors import WordwellError
 from wordwell.limits import Limits
-from wordwell.options import CorpusFormat, ReadOptions
+from wordwell.options import CorpusFormat, ReadOptions, Separator
 from wordwell.text import records
 from wordwell.text.blocks import list_blocks, record_blocks, text_blocks
 from wordwell.text.containers import PARQUET, Upload, is_readable, seekable, unreadable
@@ -19,7 +19,7 @@ from wordwell.text.sequences import find_separator, split_keys
 from wordwell.text.tables import Table, find_table, read_column
 from wordwell.text.wrapping import is_wrapped, unwrap
 
-_SAMPLE_CHARACTERS, _SAMPLE_RECORDS = 1 << 18, 200
+_SAMPLE_CHARACTERS = 1 << 18
 _NAMED_AS_TABLE = re.compile(r"\.[ct]sv(?:\.(?:gz|bz2|xz|zst))?$", re.IGNORECASE)
 _NAMED_AS_TEXT = re.compile(r"\.(?:txt|md)$", re.IGNORECASE)
 _OPENS_MARKUP = re.compile(r"\s*<(?:!doctype html|html[\s>]|\?xml\s)", re.IGNORECASE)
@@ -32,7 +32,7 @@ class Document:
     listed: bool = False
     """The blocks hold lists of keys, and not text with whitespace."""
     field: str | None = None
-    separator: str | None = None
+    separator: Separator | None = None
     wrapped: bool = False
     decoder: Decoder | None = None
 
@@ -74,7 +74,7 @@ class _Reader:
 
     def parquet(self, file: IO[bytes], check_size: Callable[[int], None]) -> Iterator[Document]:
         read = partial(records.parquet_records, file, self.name, check_size)
-        if columns := records.sample_columns(islice(read(), _SAMPLE_RECORDS)):
+        if columns := records.sample_columns(records.first_records(read())):
             field = choose_field(columns, self.options.field, self.name, self.items)
             yield self._field("parquet", field, columns[field], records.read_field(read(field), field))
 
@@ -89,7 +89,7 @@ class _Reader:
         yield replace(self._by_format(sample, chain([first], blocks)), decoder=decoder)
 
     def _by_format(self, sample: str, blocks: Iterator[str]) -> Document:
-        asked, field = self.options.format, self.options.field
+        asked, field, wrapped = self.options.format, self.options.field, self.options.wrapped
         lines = whole_lines(blocks, self.name, self.limits)
         if asked == "jsonl" or (asked in (None, "sequences") and records.looks_like_json(sample)):
             return self._json(lines)
@@ -109,15 +109,15 @@ class _Reader:
             if table and (expected or (table.has_usual_header and table.is_even) or not self.items):
                 return self._table(table, lines)
         if not self.items:
-            wrapped = is_wrapped(sample)
+            wrapped = is_wrapped(sample) if wrapped is None else wrapped
             return Document(
                 "text", text_blocks(unwrap(blocks) if wrapped else blocks, self.limits), wrapped=wrapped
             )
-        return _written_keys(sample, text_blocks(blocks, self.limits), lines)
+        return self._written_keys(sample, text_blocks(blocks, self.limits), lines)
 
     def _json(self, lines: Iterator[str]) -> Document:
         rest = records.json_records(lines, self.name, self.limits)
-        sample = list(islice(rest, _SAMPLE_RECORDS))
+        sample = records.first_records(rest)
         columns = records.sample_columns(sample) or {"": []}
         field = choose_field(columns, self.options.field, self.name, self.items)
         return self._field("jsonl", field, columns[field], records.read_field(chain(sample, rest), field))
@@ -139,13 +139,12 @@ class _Reader:
         texts = chain.from_iterable(lists)
         if not self.items:
             return Document(format, record_blocks(texts, self.limits), field=field)
-        keys = _written_keys("\n".join(map(str, sample)), record_blocks(texts, self.limits), texts)
+        keys = self._written_keys("\n".join(map(str, sample)), record_blocks(texts, self.limits), texts)
         return replace(keys, field=field)
 
-
-def _written_keys(sample: str, as_blocks: Iterator[bytes], as_lines: Iterable[str]) -> Document:
-    """Sequences written as text, given in two lazy forms of which one is read."""
-    separator = find_separator(sample)
-    if separator == " ":
-        return Document("sequences", as_blocks, separator=separator)
-    return Document("sequences", list_blocks(split_keys(as_lines, separator)), True, separator=separator)
+    def _written_keys(self, sample: str, as_blocks: Iterator[bytes], as_lines: Iterable[str]) -> Document:
+        """Sequences written as text, given in two lazy forms of which one is read."""
+        separator = self.options.separator or find_separator(sample)
+        if separator == "space":
+            return Document("sequences", as_blocks, separator=separator)
+        return Document("sequences", list_blocks(split_keys(as_lines, separator)), True, separator=separator)

@@ -5,17 +5,14 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from pydantic import BaseModel, Field
-
 from wordwell.errors import WordwellError
 from wordwell.limits import MIB, Limits
-from wordwell.options import CorpusFormat
 from wordwell.text.blocks import KEY_END, LIST_END, SPACES, token_too_long
 from wordwell.text.containers import Upload
 from wordwell.text.documents import Document, read_documents
 from wordwell.text.pipeline import Pipeline
 from wordwell.text.sequences import looks_like_items
-from wordwell.text.source import Source
+from wordwell.text.source import Preview, Source
 
 _SENTENCES, _TOKENS_A_SENTENCE, _SENTENCE_BYTES = 5, 50, 4096
 _MOST_FILES, _MOST_BLOCKS, _MOST_LINES = 20, 16, 20_000
@@ -25,21 +22,6 @@ _ITEMS_HINT = (
     "To keep them exactly, upload the file with format=sequences."
 )
 _ANY_SPACE = re.compile(b"[%s]" % SPACES)
-
-
-class Preview(BaseModel):
-    """How the head of an upload was read. The facts are those of its first file with any token."""
-
-    format: CorpusFormat
-    field: str | None = Field(None, description="The column or field that is read.")
-    encoding: str | None = None
-    compression: str | None = Field(None, description="Such as `gz`, `zip` or `tar.xz`.")
-    files: list[str] = Field([], description="The first files of an archive that are read.")
-    skipped: list[str] = Field([], description="Binary files among those, which are left out.")
-    separator: str | None = Field(None, description="What separates the keys of a sequence.")
-    wrapped: bool = Field(False, description="Lines are hard-wrapped, so only a blank one ends a sentence.")
-    sentences: list[list[str]] = Field(description="The first sentences as tokens, by the default rules.")
-    hint: str | None = None
 
 
 def preview(source: Source, limits: Limits) -> Preview:

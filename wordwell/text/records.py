@@ -6,7 +6,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import IO, Any
 
 from wordwell.errors import WordwellError
@@ -20,7 +20,8 @@ _OPENS_DOCUMENT = re.compile(r"\s*(?:\[\s*[\[{]|[\[{]\s*$)")
 _SPACE = re.compile(r"\s*")
 _NOTES = ("#", "//", "```")
 _DEEPEST_FIELD = 8
-_PARQUET_BATCH_ROWS = 1024
+_PARQUET_BATCH_ROWS, _PARQUET_BATCH_BYTES = 1024, 16 * MIB
+_SAMPLE_RECORDS, _SAMPLE_CHARACTERS = 200, 16 * MIB
 
 
 def looks_like_json(sample: str) -> bool:
@@ -101,14 +102,27 @@ def parquet_records(
         groups = map(table.metadata.row_group, range(table.num_row_groups))
         check_size(sum(group.total_byte_size for group in groups))
         unpacked = 0  # more than the stated sizes, where a column repeats its values
-        for batch in table.iter_batches(_PARQUET_BATCH_ROWS, columns=columns, use_threads=False):
+        for batch in table.iter_batches(1, columns=columns, use_threads=False):
             unpacked += batch.nbytes
             check_size(unpacked)
+            # Nothing in the file says how large its rows are once unpacked, so each batch sizes the next.
+            fitting = len(batch) * _PARQUET_BATCH_BYTES // (batch.nbytes + 1)
+            table.reader.set_batch_size(max(1, min(fitting, 2 * len(batch), _PARQUET_BATCH_ROWS)))
             yield from batch.to_pylist()
     except (pyarrow.ArrowException, OSError, ValueError) as error:
         raise WordwellError(
             "bad_file", f"{name} cannot be read as Parquet ({error}). Write it and upload it again."
         ) from None
+
+
+def first_records(records: Iterator[Any]) -> list[Any]:
+    """Enough to choose a field by, and fewer if they are large."""
+    sample, size = [], 0
+    for record in islice(records, _SAMPLE_RECORDS):
+        sample.append(record)
+        if (size := size + len(str(record))) > _SAMPLE_CHARACTERS:
+            break
+    return sample
 
 
 def sample_columns(records: Iterable[Any]) -> dict[str, list[Value]]:

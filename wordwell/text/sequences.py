@@ -4,6 +4,9 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 
+from wordwell.options import Separator
+
+_MARKS: dict[Separator, str] = {"tab": "\t", "comma": ",", "semicolon": ";", "bar": "|"}
 _SAMPLE_LINES = 2000
 # How pandas writes a column of lists into CSV: ['a', 'b'] or [1, 2].
 _PRINTED_LIST = re.compile(r"\[(?:['\"\d].*)?\]")
@@ -11,7 +14,7 @@ _PRINTED_KEY = re.compile(r"""'([^']*)'|"([^"]*)"|([^,\s]+)""")
 _HAS_DIGIT = re.compile(r"\d")
 
 
-def find_separator(sample: str) -> str:
+def find_separator(sample: str) -> Separator:
     """A tab, comma, semicolon or bar, between which keys may hold spaces; else a space, for any whitespace.
 
     Items recur, and a wrong split glues them into new strings. So the right separator is the one under
@@ -19,16 +22,16 @@ def find_separator(sample: str) -> str:
     """
     lines = [line.strip() for line in sample.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
     if lines and all(map(_PRINTED_LIST.fullmatch, lines)):
-        return ","
+        return "comma"
     sizes = {
-        mark: _size_of_keys(split_keys(lines, mark))
-        for mark in "\t,;|"
+        separator: _size_of_keys(split_keys(lines, separator))
+        for separator, mark in _MARKS.items()
         if 4 * sum(mark in line for line in lines) > len(lines)
     }
-    if "\t" in sizes:
+    if "tab" in sizes:
         # Split at every space, "new york" and "new delhi" share a word; that must not decide against tabs.
-        sizes["\t"] /= 3
-    sizes[" "] = _size_of_keys(line.split() for line in lines)
+        sizes["tab"] /= 3
+    sizes["space"] = _size_of_keys(line.split() for line in lines)
     return min(sizes, key=sizes.__getitem__)
 
 
@@ -36,17 +39,18 @@ def _size_of_keys(sequences: Iterable[list[str]]) -> float:
     return sum(len(key) - key.count(" ") for key in {key for keys in sequences for key in keys})
 
 
-def split_keys(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+def split_keys(lines: Iterable[str], separator: Separator) -> Iterator[list[str]]:
     """Each line's keys. As in CSV, quotes let a key hold a comma."""
+    mark = _MARKS[separator]
     for line in lines:
         line = line.strip()
-        if separator == "," and _PRINTED_LIST.fullmatch(line):
+        if separator == "comma" and _PRINTED_LIST.fullmatch(line):
             cells = ["".join(forms) for forms in _PRINTED_KEY.findall(line[1:-1])]
-        elif '"' in line and separator != "\t":
+        elif '"' in line and separator != "tab":
             flat = line.replace("\n", " ").replace("\r", " ")
-            cells = next(csv.reader([flat], delimiter=separator, skipinitialspace=True))
+            cells = next(csv.reader([flat], delimiter=mark, skipinitialspace=True))
         else:
-            cells = line.split(separator)
+            cells = line.split(mark)
         yield list(map(str.strip, cells))
 
 
