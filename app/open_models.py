@@ -5,6 +5,7 @@ from collections import OrderedDict
 from contextlib import suppress
 
 from wordwell.errors import WordwellError
+from wordwell.service.aliases import for_reading
 from wordwell.service.core import Service
 from wordwell.vectors.model import Model
 
@@ -21,7 +22,7 @@ class OpenModels:
 
     async def open(self, ref: str | None) -> Model:
         """The model that an id or alias names now. The store is asked each time, so a deleted one stops."""
-        aliases, ref = self._service.aliases, ref or None
+        aliases, ref = self._service.aliases, for_reading(ref)
         id = aliases.resolve_now(ref) or await asyncio.to_thread(aliases.resolve, ref)
         if id in self._open:
             self._open.move_to_end(id)

@@ -2,6 +2,7 @@
 
 from fastapi import APIRouter
 
+from wordwell.service.aliases import for_reading
 from wordwell.service.records import ModelInfo, Page
 
 from ..dependencies import CurrentService, Cursor, ModelRef, PageSize
@@ -18,7 +19,7 @@ def list_models(service: CurrentService, limit: PageSize = 50, cursor: Cursor = 
 @router.get("/models/{ref}")
 def get_model(service: CurrentService, ref: ModelRef) -> ModelInfo:
     """The model's size, the options that were used, the loss of each epoch, and the report on its corpus."""
-    return service.models.get(ref)
+    return service.models.get(service.aliases.resolve(for_reading(ref), fresh=True))
 
 
 @router.delete("/models/{ref}", status_code=204)

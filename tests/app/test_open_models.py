@@ -39,6 +39,23 @@ def test_every_process_sees_an_alias_move_at_once(guarded):
     assert refusal(ask(guarded, "moving"), 404)["code"] == "model_not_found"
 
 
+def test_the_demo_is_read_in_place_of_a_missing_default_but_never_built_on(start_server):
+    server = start_server("--workers", "0")
+    service = Service(Settings(data_dir=server.data_dir))
+    demo = add_model(service, alias="demo")
+    server.client.delete("/aliases/default")
+
+    def answering():
+        described, listed = (server.client.get(f"/models/default{path}").json() for path in ("", "/words"))
+        return {described["id"], listed["model"], ask(server, "default").json()["model"]}
+
+    assert answering() == {demo}
+    child = {"corpus": server.upload(b"cat dog\n"), "parent": "default"}
+    assert refusal(server.client.post("/jobs/train", json=child), 404)["code"] == "model_not_found"
+    own = add_model(service)
+    assert answering() == {own}
+
+
 def test_a_deleted_model_stops_answering_in_every_process(guarded):
     add_model(guarded.service)  # takes `default`, if that is free
     id = add_model(guarded.service, alias="doomed")

@@ -26,6 +26,11 @@ def check_alias(name: str) -> None:
         )
 
 
+def for_reading(ref: str | None) -> str | None:
+    """To read `default` is to name no model, so `demo` may stand in. Nothing is built on it or deleted so."""
+    return None if ref in ("", DEFAULT) else ref
+
+
 class Aliases:
     def __init__(self, storage: Storage, data_dir: Path) -> None:
         self._storage = storage
