@@ -57,6 +57,7 @@ def api(
     config = uvicorn.Config(
         "wordwell.app.factory:create_app",
         factory=True,
+        http="wordwell.app.protocol:Protocol",
         lifespan="on",  # on "auto", a fault at start-up would be taken for no lifespan at all
         log_config=None,
         access_log=False,  # the app logs each request with its id
