@@ -2,7 +2,10 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import combinations
 
+import numpy as np
 import pytest
 
 from tests.app.guarded import API_KEY, begin_request, refusal
@@ -47,6 +50,51 @@ def test_a_failed_job_carries_the_same_error_object(server):
     job = server.finished(server.submit(server.upload(b"each word comes once\n"), min_count=5))
     assert (job["status"], job["error"]["code"]) == ("failed", "no_vocabulary")
     assert "min_count" in job["error"]["message"]
+
+
+def tuned(server, **request):
+    """The report of a tuning job that the worker has run."""
+    job = server.finished(server.client.post("/jobs/tune", **request).raise_for_status().json()["id"])
+    assert job["status"] == "succeeded", job
+    model = server.client.get(f"/models/{job['model']}").json()
+    assert model["dim"] == 8
+    return model["report"]["tuning"]
+
+
+def test_the_worker_tunes_on_a_test_file(server):
+    people = ["king", "queen", "man", "woman", "prince", "water"]
+    pairs = "".join(f"{a} {b} {1 if b == 'water' else 8}\n" for a, b in combinations(people, 2))
+    options = {"corpus": server.upload(royal_text()), "budget_seconds": 1, "dim": 8, "epochs": 2}
+    report = tuned(server, data={"options": json.dumps(options)}, files={"file": pairs.encode()})
+    assert report["kind"] == "pairs" and report["trials"]
+
+
+def test_the_worker_tunes_sequences_with_no_test_file(server):
+    corpus = server.upload(royal_text(), format="sequences")
+    report = tuned(server, json={"corpus": corpus, "budget_seconds": 1, "dim": 8, "epochs": 2})
+    assert report["kind"] == "sequences" and report["trials"]
+
+
+def vectors(server, model, words=("king", "queen", "man", "woman", "water")):
+    batch = {"model": model, "queries": [{"word": word} for word in words], "normalize": True}
+    return np.array([one["vector"] for one in server.client.post("/vector", json=batch).json()["answers"]])
+
+
+def test_a_child_knows_its_parents_words_and_its_own(server):
+    parent = server.train(royal_text(), dim=8, subsample=0)
+    child = server.train(b"the duke and his crown\n" * 300, parent=parent, subsample=0)
+    assert vectors(server, child, ["water", "duke"]).shape == (2, 8)
+    assert server.client.get("/vector", params={"word": "duke", "model": parent}).status_code == 404
+
+
+def test_an_aligned_model_lies_where_its_target_does(server):
+    train = partial(server.train, royal_text(), dim=16, epochs=5, subsample=0)
+    target = train(seed=1)
+    free, aligned = (
+        np.linalg.norm(vectors(server, model) - vectors(server, target))
+        for model in (train(seed=2), train(seed=2, align_to=target))
+    )
+    assert aligned < free / 2
 
 
 def test_an_imported_file_answers_queries(server):
