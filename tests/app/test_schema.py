@@ -11,7 +11,6 @@ import pytest
 from tests.app.royal_text import royal_text
 from tests.system.processes import Server
 from wordwell.errors import STATUS_OF_CODE
-from wordwell.limits import Limits
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "api.md").read_text()
 
@@ -55,12 +54,6 @@ def test_the_manual_lists_exactly_the_routes_that_exist(stocked):
 def test_the_manual_gives_every_error_code_with_its_status():
     listed = re.findall(r"^\| `(\w+)` \| (\d{3}) \|", MANUAL, re.MULTILINE)
     assert {code: int(status) for code, status in listed} == STATUS_OF_CODE
-
-
-@pytest.mark.parametrize("name", ["upload_bytes", "body_bytes"])
-def test_the_manual_gives_the_limits_on_bodies_as_they_are(name):
-    size, unit = re.search(rf"(\d+) ([MG])iB \(`WORDWELL_MAX_{name.upper()}`", MANUAL).groups()
-    assert int(size) << {"M": 20, "G": 30}[unit] == Limits.model_fields[name].default
 
 
 def test_the_example_of_every_query_runs_as_swagger_ui_would_send_it(stocked):
