@@ -127,7 +127,7 @@ class Upload:
                 if entry.isfile() and (stream := archive.extractfile(entry)):
                     yield entry.name, stream
             # tarfile takes a damaged or missing header for the end, and stops short of the packer's checksum.
-            rest = iter(partial(archive.fileobj.read, 1 << 16), b"")  # type: ignore[union-attr]
+            rest = iter(partial(archive.fileobj.read, 1 << 16), b"")
             if {any(padding) for padding in rest} != {False}:
                 raise tarfile.ReadError("it does not end as a tar does")
 
