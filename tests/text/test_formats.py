@@ -276,3 +276,4 @@ def test_wrapping_that_is_set_wins_over_the_guess():
     assert len(sentences(prose)) == 1
     assert len(sentences(prose, wrapped=False)) == len(prose.splitlines())
     assert sentences("a b\nc\n\nd\n", wrapped=True) == [["a", "b", "c"], ["d"]]
+    assert sentences("a,b\nc,d\n", wrapped=True) == [["a", "b", "c", "d"]]  # and so no table

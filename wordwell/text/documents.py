@@ -89,7 +89,8 @@ class _Reader:
         yield replace(self._by_format(sample, chain([first], blocks)), decoder=decoder)
 
     def _by_format(self, sample: str, blocks: Iterator[str]) -> Document:
-        asked, field, wrapped = self.options.format, self.options.field, self.options.wrapped
+        field, wrapped = self.options.field, self.options.wrapped
+        asked = "text" if wrapped else self.options.format
         lines = whole_lines(blocks, self.name, self.limits)
         if asked == "jsonl" or (asked in (None, "sequences") and records.looks_like_json(sample)):
             return self._json(lines)
