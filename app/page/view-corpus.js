@@ -35,7 +35,7 @@ export async function corpusView({ id }) {
   ];
 }
 
-function preview({ bytes: size, format, field, encoding, compression, sentences }) {
+function preview({ bytes: size, format, field, encoding, compression, sentences, skipped, hint }) {
   const sentence = (tokens) =>
     h(
       "li",
@@ -50,6 +50,8 @@ function preview({ bytes: size, format, field, encoding, compression, sentences 
       Encoding: encoding,
       Compression: compression,
     }),
+    skipped.length > 0 && h("p", `Left out, as they hold no text: ${skipped.join(", ")}.`),
+    hint && h("p", hint),
     h("ol.sentences", { "aria-label": "First sentences" }, sentences.slice(0, SENTENCES).map(sentence)),
     h(
       "small",

@@ -20,7 +20,7 @@ JSON = {"Content-Type": "application/json"}
         (b'{"corpus": "c", "epochs": 0}', "epochs", "1"),
         (b'{"corpus": "c", "epoch": 3}', "epoch", "no such option"),
         (b'{"corpus": "c", "\\ud800": 3}', None, ""),
-        (b'{"corpus": "../c"}', "corpus", "pattern"),
+        (b'{"corpus": "../c"}', "corpus", "letters, digits"),
         (b'{"corpus": 7}', "corpus", "string"),
         (b'{"corpus": "c", "objective": "hierarchical", "vectors": "concat"}', None, "tree nodes"),
         (b"{}", "corpus", "required"),

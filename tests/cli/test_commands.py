@@ -7,7 +7,18 @@ import subprocess
 import numpy as np
 from gensim.models import KeyedVectors
 
-from tests.client.samples import GROUPS, QUICK, TOPICS, UNITS, VECTORS, WORDS, nearest, new_alias, text_file
+from tests.client.samples import (
+    GROUPS,
+    QUICK,
+    TOPICS,
+    UNITS,
+    VECTORS,
+    WORDS,
+    archive_of_baskets,
+    nearest,
+    new_alias,
+    text_file,
+)
 
 QUICK_FLAGS = [f"--{name}={value}" for name, value in QUICK.items()]
 
@@ -29,6 +40,11 @@ def test_train_uploads_waits_and_suggests_a_command_that_works(run, server, tmp_
     assert len(rows(run(*suggestion(remarks)[1:])[0])) == 10
     assert "1.0000 accuracy" in run("evaluate", "-", "-m", alias, "--kind", "groups", stdin=GROUPS)[0]
     assert len(rows(run("context", "a1", "-k", 3, "-m", alias)[0])) == 3
+
+
+def test_train_tells_what_was_left_out_and_that_the_words_look_like_items(run, tmp_path):
+    _, remarks = run("train", archive_of_baskets(tmp_path), "--detach")
+    assert "logo.png" in remarks and "format=sequences" in remarks
 
 
 def test_train_with_output_needs_no_service_and_gensim_reads_the_file(run, server, tmp_path):

@@ -1,6 +1,7 @@
 """Small inputs that the tests of the client, the command line and the library share."""
 
 import uuid
+import zipfile
 
 import numpy as np
 
@@ -23,6 +24,14 @@ def vector_file(folder):
 def text_file(folder, text=TOPICS, name="topics.txt"):
     (folder / name).write_text(text)
     return folder / name
+
+
+def archive_of_baskets(folder):
+    """Item keys that are not declared as such, beside a picture."""
+    with zipfile.ZipFile(folder / "shop.zip", "w") as archive:
+        archive.writestr("baskets.txt", "85123A 22423 21731 84997B\n22423 21731 85123A 71477\n" * 20)
+        archive.writestr("logo.png", b"\x89PNG\r\n\x1a\n" + bytes(100))
+    return folder / "shop.zip"
 
 
 def new_alias():

@@ -4,6 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
+from tests.client.samples import archive_of_baskets
 from tests.page.examples import VECTORS, choose_file, corpus, import_model, press, run_command, vector_file
 from wordwell.options import TuneOptions
 
@@ -37,6 +38,12 @@ def test_a_dropped_file_is_previewed_trained_and_explored(page, server, name):
     page.locator(".scores").get_by_text("cat").click()
     expect(page.get_by_role("heading", name="Nearest to cat")).to_be_visible()
     assert set(page.locator(".scores bdi").all_text_contents()[:3]) == {"dog", "horse", "sheep"}
+
+
+def test_the_preview_tells_what_was_left_out_and_that_the_words_look_like_items(page, server, tmp_path):
+    page.goto(f"/#/corpus?id={server.upload(archive_of_baskets(tmp_path).read_bytes())}")
+    for told in ("logo.png", "format=sequences"):
+        expect(page.get_by_text(told)).to_be_visible()
 
 
 def test_a_running_job_shows_a_growing_bar_and_curve_and_can_be_canceled(page, server):

@@ -141,6 +141,10 @@ def _upload(
             corpus = client.upload(file_or_stdin(file), progress=show, **reading)
         how = [corpus.format, corpus.field and f"field {corpus.field!r}", corpus.encoding, corpus.compression]
         tell(f"Uploaded {corpus.name} as {corpus.id} ({', '.join(filter(None, how))}).")
+        if corpus.skipped:
+            tell(f"Left out, as they hold no text: {', '.join(corpus.skipped)}.")
+        if corpus.hint:
+            tell(corpus.hint)
         ids.append(corpus.id)
     return ids
 

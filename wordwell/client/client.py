@@ -80,7 +80,7 @@ class Client(Queries):
         return f"<Client of {self.url}>"
 
     def upload(self, file: Input, *, progress: Listener | None = None, **options: Any) -> Corpus:
-        """Store a corpus. The options are `name`, `format`, `field` and `encoding`."""
+        """Store a corpus. The options are those of `wordwell.options.ReadOptions`."""
         reading = parse_options(ReadOptions, options)
         with self._sending(file, progress) as (path, request):
             params = reading.model_dump() | {
