@@ -1,6 +1,7 @@
 """What threads gain in each mode, deterministic or not, and what 8 and 32 of them do to quality."""
 
 from functools import partial
+from statistics import mean
 from typing import Any
 
 from benchmarks.method import alternate, print_table
@@ -19,19 +20,18 @@ MANY = {"8": {"threads": 8}, "32": {"threads": 32}}
 def row(bench: Bench, name: str, repeats: int) -> list[object]:
     options, path = EQUAL_OPTIONS | CASES[name], bench.text()
     if options["objective"] == "softmax":
-        options, path = options | {"epochs": 1}, bench.text(tokens=2_000_000, words=5000)
-    accuracy = {}
+        options, path = options | {"epochs": 1}, bench.text(tokens=1_000_000, words=5000)
+    accuracy: dict[str, list[float]] = {label: [] for label in TIMED | MANY}
 
     def run(label: str, threading: dict[str, Any]) -> float:
-        result = bench.wordwell(path, **options | threading)
-        accuracy[label] = bench.scores(result.model)[0]
+        """Each repeat has another seed: accuracy differs by about a point from one to the next."""
+        result = bench.wordwell(path, **options | threading, seed=len(accuracy[label]))
+        accuracy[label].append(bench.scores(result.model)[0])
         return result.seconds
 
-    seconds = alternate({label: partial(run, label, each) for label, each in TIMED.items()}, repeats)
-    for label, each in MANY.items():
-        run(label, each)
+    seconds = alternate({label: partial(run, label, each) for label, each in (TIMED | MANY).items()}, repeats)
     gains = [f"{seconds['1'] / seconds[label]:.2f}×" for label in list(TIMED)[1:]]
-    return [name, *gains, *(f"{each:.1%}" for each in accuracy.values())]
+    return [name, *gains, *(f"{mean(each):.1%}" for each in accuracy.values())]
 
 
 def main() -> None:

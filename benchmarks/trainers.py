@@ -4,7 +4,9 @@ import argparse
 import functools
 import tempfile
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -128,9 +130,7 @@ class Bench:
         )
 
     def fasttext(self, path: Path, **options: Any) -> Run:
-        """It scans and trains in one call, so a call with no epochs to speak of times the scan."""
-        import fasttext
-
+        """It scans and trains in one call, so a call with no epochs times the scan."""
         settings = {
             "model": options["architecture"],
             "loss": {"negative": "ns", "softmax": "softmax"}[options["objective"]],
@@ -144,12 +144,20 @@ class Bench:
             "verbose": 0,
             **({} if options.get("subwords") else {"minn": 0, "maxn": 0}),
         }
-        scan, _ = timed(lambda: fasttext.train_unsupervised(str(path), epoch=0, **settings))
-        whole, model = timed(
-            lambda: fasttext.train_unsupervised(str(path), epoch=options["epochs"], **settings)
-        )
-        vectors = np.array([model.get_word_vector(word) for word in model.words])
-        return Run(whole - scan, whole, ModelContents(model.words, vectors, Pipeline()))
+        # On under ten threads it leaves some of its matrix as allocated, which only a new process has zeroed.
+        with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+            scan, *_ = pool.submit(_run_fasttext, path, epoch=0, **settings).result()
+            whole, words, vectors = pool.submit(
+                _run_fasttext, path, epoch=options["epochs"], **settings
+            ).result()
+        return Run(whole - scan, whole, ModelContents(words, vectors, Pipeline()))
+
+
+def _run_fasttext(path: Path, **settings: Any) -> tuple[float, list[str], np.ndarray]:
+    import fasttext
+
+    seconds, model = timed(lambda: fasttext.train_unsupervised(str(path), **settings))
+    return seconds, model.words, np.array([model.get_word_vector(word) for word in model.words])
 
 
 def command_line(description: str | None, cases: Any) -> tuple[Bench, argparse.Namespace]:

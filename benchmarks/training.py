@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -71,6 +72,20 @@ def whole_job(bench: Bench, path: Path, options: dict[str, Any]) -> float:
         return median(timed(job)[0] for _ in range(3))
 
 
+def small_job_overhead(bench: Bench) -> float:
+    """Seconds from upload to answer for 1 MB, less the training loop, each time at a dim not used before."""
+    text = bench.text().read_bytes()[:1_000_000]
+    with Server(bench.folder()) as server:
+
+        def job(dim: int) -> float:
+            done = server.finished(server.submit(server.upload(text), dim=dim))
+            server.client.get("/similar", params={"word": "king", "model": done["model"]}).raise_for_status()
+            return done["timings"]["train"]
+
+        server.await_ok()
+        return max(whole - loop for whole, loop in (timed(partial(job, dim)) for dim in (100, 37, 211)))
+
+
 def multiply_adds_a_second() -> float:
     """The machine's limit, taken as the best that BLAS reaches on a large product."""
     square = np.ones((3000, 3000), np.float32)
@@ -109,6 +124,7 @@ def rows(bench: Bench, name: str, repeats: int) -> Iterator[list[object]]:
             "",
             "",
         ]
+        yield ["1 MB job at a new dim, less training", f"{small_job_overhead(bench):.2f} s", "", "", "", ""]
         # Pair by pair, the formula takes three multiply-adds for each number of each output row.
         pairs = tokens["trained"] * options["epochs"] * (options["window"] + 1)
         rate, limit = pairs * (options["negatives"] + 1) * 3 * options["dim"] / mine, multiply_adds_a_second()

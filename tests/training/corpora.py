@@ -33,6 +33,8 @@ def train(folder, corpus, parent=None, align_to=None, workspace=None, **options)
     return Model(place / "model")
 
 
-def topic_purity(model, k=5):
+def topic_purity(model, among=None):
     """The share of neighbours that are of the word's own topic."""
-    return np.mean([near[0] == word[0] for word in model for near in model.similar(word, k).words])
+    return np.mean(
+        [near[0] == word[0] for word in among or model for near in model.similar(word, 5, allow=among).words]
+    )

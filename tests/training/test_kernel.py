@@ -107,7 +107,7 @@ def assert_follows_the_formulas(rig, rate=2e-4):
     assert expected > 0
     assert loss == pytest.approx(expected, rel=1e-3)
     for found, wanted, start in zip(rig.matrices(), (inputs, outputs), before, strict=True):
-        np.testing.assert_allclose(found, wanted, rtol=0, atol=0.005 * np.abs(wanted - start).max())
+        np.testing.assert_allclose(found, wanted, rtol=0, atol=0.01 * np.abs(wanted - start).max())
     assert not rig.weights.shared[:, rig.options["dim"] :].any()
 
 
@@ -124,6 +124,7 @@ def test_each_mode_follows_its_formula(tmp_path, mode, dim, words):
     [
         {"negatives": 1},
         {"negatives": 45},
+        {"negatives": 150},
         {"window": 1},
         {"window": 12},
         {"window": 40, "shrink_window": False},

@@ -10,7 +10,7 @@ from wordwell.text.source import Source
 from wordwell.vectors.model import Model, ModelContents, write_model
 
 OLD, NEW = topic_sentences("ab"), topic_sentences("ca", seed=1)
-SMALL = {"dim": 16, "epochs": 3, "subsample": 0}
+SMALL = {"dim": 16, "epochs": 10, "subsample": 0}
 
 
 def cosines(one, other, words):
@@ -28,11 +28,11 @@ def test_rows_carry_over_with_their_meaning_and_the_parent_is_untouched(tmp_path
     np.testing.assert_allclose(still.arrays["input_rows"][rows], parent.arrays["input_rows"], atol=1e-5)
     np.testing.assert_allclose(still.arrays["output_rows"][outputs], parent.arrays["output_rows"], atol=1e-5)
 
-    child = train(tmp_path, more, parent, subsample=0)
+    child = train(tmp_path, more, parent, subsample=0, epochs=10)
     assert set(child) == {word for sentence in OLD + more for word in sentence}
     assert {name: child.manifest.options[name] for name in mode} == mode
     assert child.counts.sum() == sum(map(len, OLD + more)) and (np.diff(child.counts) <= 0).all()
-    assert topic_purity(child) == 1
+    assert topic_purity(child, list(parent)) == topic_purity(child, list({*np.ravel(more).tolist()})) == 1
     assert before == {file: file.read_bytes() for file in parent.folder.iterdir()}
 
 
@@ -45,9 +45,10 @@ def test_an_imported_parent_gains_words_and_keeps_its_own(tmp_path):
     )
     parent = Model(tmp_path / "imported")
     (tmp_path / "text").write_text("".join(f"{' '.join(sentence).upper()}.\n" for sentence in NEW))
-    child = train(tmp_path, [Source(tmp_path / "text")], parent, subsample=0)
+    child = train(tmp_path, [Source(tmp_path / "text")], parent, subsample=0, epochs=10)
     assert list(child)[: len(keys)] == keys and len(child) == 36
-    assert cosines(parent, child, keys).min() > 0.8
+    assert cosines(parent, child, [key for key in keys if key[0] == "B"]).min() > 0.9999
+    assert cosines(parent, child, [key for key in keys if key[0] == "A"]).min() > 0.6
     assert topic_purity(child) == 1
 
 

@@ -94,14 +94,14 @@ def log1p(builder: Any, value: Any) -> Any:
     return builder.fmul(value, _polynomial(builder, lambda x: np.log1p(x) / x, value))
 
 
-def _constant(value: float) -> Any:
+def _constant(value: Any) -> Any:
     return FLOATS([float(np.float32(value))] * BLOCK)
 
 
 def _polynomial(builder: Any, function: Callable[[Any], Any], value: Any) -> Any:
     """Chebyshev's approximation of `function` from 0 to 1, as a cubic by Estrin's rule."""
     fit = np.polynomial.Chebyshev.interpolate(function, 3, domain=[0, 1])
-    terms = list(map(_constant, fit.convert(kind=np.polynomial.Polynomial).coef))
+    terms = [_constant(term) for term in fit.convert(kind=np.polynomial.Polynomial).coef.tolist()]
     while len(terms) > 1:
         pairs = zip(terms[::2], terms[1::2], strict=True)
         terms = [call(builder, f"llvm.fmuladd.v{BLOCK}f32", FLOATS, high, value, low) for low, high in pairs]

@@ -66,10 +66,13 @@ def read_corpus(corpus: Corpus, options: TrainOptions, workspace: Workspace) -> 
 def train(
     corpus: EncodedCorpus, asked: Choices, workspace: Workspace, parent: Model | None = None
 ) -> ModelContents:
+    if asked.dim > workspace.limits.dim:
+        raise workspace.limits.exceeded("dim", f"A dim of {asked.dim:,}", "invalid_request", param="dim")
     with workspace.monitor.stage("prepare"):
         words = choose_words(corpus, asked, parent)
-        check_memory(corpus, words, asked, workspace.limits)
+        check_memory(corpus, words, 0, asked, workspace.limits)
         lexicon = make_lexicon(corpus, words, asked, parent)
+        check_memory(corpus, words, len(lexicon.ngrams), asked, workspace.limits)
         setup = Setup.of(lexicon, asked)
         choices, private_rows = share_rows(setup, asked, workspace.limits)
         weights = Weights(setup.visits, choices.dim, choices.threads, private_rows)

@@ -55,12 +55,22 @@ def _take_step(recipe: Recipe, plan: Plan, scratch: Scratch, step: int, words: i
             masks = at(scratch.hidden_masks, done)
             loss = loss + steps.logistic_gradient(gradient, masks, rows, plan, first, count, rate)
         if rate > 0:
-            errors = at(scratch.errors, 0) if recipe.cbow else these
-            steps.apply_gradient(gradient, these, errors, rows, outputs, count, vectors)
+            errors = at(scratch.errors, 0)
+            steps.apply_gradient(gradient, these, errors, rows, outputs, count, not recipe.cbow, vectors)
         done += rows
     if recipe.cbow and rate > 0:
         inputs.spread_errors(recipe, plan, scratch, begin, end)
     return total(loss)
+
+
+@inline
+def _note_training(tables: Tables, plan: Plan, example: int) -> None:
+    """A word counts as trained once it has had some other word in its window."""
+    word = at(plan.words, at(plan.centres, example)[0])[0]
+    if not at(tables.trained, word)[0]:
+        for position in range(plan.firsts[example], plan.lasts[example] + 1):
+            if plan.words[position] != word:
+                tables.trained[word] = 1
 
 
 @lean_kernel
@@ -106,9 +116,8 @@ def train_spans(
                 centre, examples = planning.plan_examples(recipe, plan, centre, end, piece_seed)
                 for example in range(examples):
                     predictions += 1 if recipe.cbow else inputs.window_size(plan, example)
-                    trained = at(tables.trained, at(plan.words, at(plan.centres, example)[0])[0])
-                    if not trained[0] and rate > 0:
-                        trained[0] = 1
+                    if rate > 0:
+                        _note_training(tables, plan, example)
                 for step in range(planning.plan_steps(recipe, tables, view, plan, examples, noise_seed)):
                     last = at(plan.centres, at(plan.example_starts, step)[1] - 1)[0] + recipe.window
                     while entered <= min(last + (0 if recipe.subwords else INPUT_LOOKAHEAD), positions - 1):

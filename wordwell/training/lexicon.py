@@ -56,7 +56,7 @@ def _join_parent(corpus: EncodedCorpus, size: int, parent: Model) -> Words:
     word_of = np.fromiter((rows.get(key, -1) for key in corpus.keys), np.int32, len(corpus.counts))
     new = np.flatnonzero(word_of[:size] < 0)
     word_of[new] = inherited + np.arange(len(new))
-    keys += [corpus.keys[token] for token in new]
+    keys += [corpus.keys[token] for token in new.tolist()]
     counts = np.zeros(len(keys), np.int64)
     counts[word_of[word_of >= 0]] = corpus.counts[word_of >= 0]
     if np.count_nonzero(counts) < 2:

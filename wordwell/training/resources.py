@@ -11,23 +11,28 @@ from wordwell.training.rows import padded_width
 from wordwell.training.setup import Setup
 from wordwell.training.weights import busy_rows
 
-MOST_REPLICAS = 4  # threads of a deterministic run: each holds every row, and merging more loses quality
+REPLICAS = 2  # threads of a deterministic run, at most: each holds every row, and more cost quality
+MERGED_ROWS_PER_VISIT = 75_000  # past this, merging all rows takes longer than two threads lose to races
 PRIVATE_BYTES = 16 << 20  # of private rows for each thread of any other run
 TOKENS_PER_THREAD = 10_000  # a smaller share of the corpus is done before another thread is of use
-NGRAMS_PER_WORD = 8  # distinct ones, generously
 OTHER_BYTES_PER_WORD = 400  # its key, counts, tables and tree path
 
 
-def bytes_per_word(choices: Choices, replicas: int = 0) -> int:
-    """At the peak, the weights stand beside the copy that is written out, and the served vectors."""
-    rows = 2 + NGRAMS_PER_WORD * choices.subwords
+def bytes_per_word(choices: Choices, ngrams: float, replicas: int = 0) -> int:
+    """At the peak, the weights stand beside the copy that is written out, and the served vectors.
+
+    `ngrams` is the number of distinct n-grams for each word.
+    """
+    rows = 2 + ngrams
     copies = rows * (2 + replicas) + (2 if choices.vectors == "concat" else 1)
-    scores = 16 * choices.threads if choices.objective == "softmax" else 0
-    return 4 * (copies * padded_width(choices.dim) + scores) + OTHER_BYTES_PER_WORD
+    scores = 8 * choices.threads if choices.objective == "softmax" else 0
+    return int(4 * (copies * padded_width(choices.dim) + scores)) + OTHER_BYTES_PER_WORD * (
+        1 + 4 * choices.subwords
+    )
 
 
-def check_memory(corpus: EncodedCorpus, words: Words, choices: Choices, limits: Limits) -> None:
-    each, budget = bytes_per_word(choices), limits.job_memory
+def check_memory(corpus: EncodedCorpus, words: Words, ngrams: int, choices: Choices, limits: Limits) -> None:
+    each, budget = bytes_per_word(choices, ngrams / len(words.keys)), limits.job_memory
     if len(words.keys) * each <= budget:
         return
     fitting = max(0, budget // each - int((words.parent_rows >= 0).sum()))
@@ -46,13 +51,12 @@ def check_memory(corpus: EncodedCorpus, words: Words, choices: Choices, limits: 
 def share_rows(setup: Setup, choices: Choices, limits: Limits) -> tuple[Choices, int]:
     """The choices with the threads that will really run, and the number of rows that each keeps private."""
     rows, words = len(setup.visits), len(setup.lexicon.keys)
-    tokens = len(setup.lexicon.corpus.tokens)
+    tokens, ngrams = len(setup.lexicon.corpus.tokens), len(setup.lexicon.ngrams) / words
     threads = min(choices.threads, max(1, tokens // TOKENS_PER_THREAD))
     private = min(busy_rows(setup.visits), PRIVATE_BYTES // (4 * padded_width(choices.dim)))
-    if choices.deterministic:
-        fitting = [
-            n for n in range(2, MOST_REPLICAS + 1) if words * bytes_per_word(choices, n) <= limits.job_memory
-        ]
-        threads, private = min(threads, max(fitting, default=1)), rows
+    fits = words * bytes_per_word(choices, ngrams, REPLICAS) <= limits.job_memory
+    as_fast = fits and threads <= REPLICAS and rows <= MERGED_ROWS_PER_VISIT * setup.visits.sum()
+    if choices.deterministic or (choices.deterministic is None and as_fast):
+        threads, private = min(threads, REPLICAS if fits else 1), rows
     repeats = threads == 1 or private == rows
     return dataclasses.replace(choices, threads=threads, deterministic=repeats), private

@@ -211,7 +211,11 @@ def exchange(builder: Any, rows: Any, *arguments: Any) -> None:
     """exchange(rows, hidden, errors, keep, outputs, count, gradient, stride, upcoming, vectors)
 
     Both halves of a gradient step, in one pass over the output rows. With g = gradient[i · stride + j] for
-    i < rows and j < count: errors[i] = keep · errors[i] + Σ g · outputs[j], and outputs[j] += Σ g · hidden[i].
+    i < rows and j < count:
+
+        errors[i] = keep · errors[i] + Σ g · outputs[j]
+        outputs[j] += Σ g · hidden[i]
+
     Meanwhile `count` rows of `upcoming` are prefetched, a line at a time.
     """
     finish = builder.append_basic_block()

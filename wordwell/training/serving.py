@@ -22,7 +22,7 @@ def model_contents(
         trained |= (lexicon.parent_rows >= 0) & parent.trained[lexicon.parent_rows]
     inputs = weights.means(lexicon.part_starts, lexicon.parts)
     outputs = weights.read(slice(lexicon.input_rows, None))
-    transform = np.eye(choices.dim, dtype=np.float32)  # what becomes of an input row on its own
+    transform: np.ndarray = np.eye(choices.dim, dtype=np.float32)  # what becomes of an input row on its own
     if choices.vectors == "average":
         vectors, transform = (inputs + outputs) / 2, transform / 2
     elif choices.vectors == "concat":

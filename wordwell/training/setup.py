@@ -13,14 +13,16 @@ from wordwell.training.sampling import alias_table, keep_probability, noise_prob
 from wordwell.training.state import OBJECTIVES, Recipe, Tables
 
 SOFTMAX_PAIRS = 64  # in one step: it moves each row by the sum over all of them, and more would overshoot
-REUSE = 4
-GROUP = 3  # windows that share noise words: with 5 negatives, their 8 output rows fill one block
+GROUP = 3  # skip-gram windows that share noise words: with 5 negatives, their 8 output rows fill one block
+GROUP_NEGATIVES = 25  # with more, a row's change from a whole group at once would overshoot
+REUSE = 4  # CBOW steps that use one draw of noise words: they stay in cache, and more would cost quality
 SPARE_COUNT = 4  # a rarer word never loses a token to the held-out set
 
 
 def make_recipe(choices: Choices) -> Recipe:
     cbow, sampled = choices.architecture == "cbow", choices.objective == "negative"
-    group = GROUP if sampled and choices.shared_negatives and not cbow else 1
+    grouped = sampled and not cbow and choices.shared_negatives and choices.negatives <= GROUP_NEGATIVES
+    group = GROUP if grouped else 1
     if choices.objective == "softmax":
         group = min(MOST_HIDDEN, max(1, SOFTMAX_PAIRS // (1 if cbow else 2 * choices.window)))
     return Recipe(
@@ -51,7 +53,7 @@ class Setup:
     visits: NDArray  # by row: its expected uses for each kept token
     kept_tokens: float  # in an epoch, as expected
     outputs_per_example: int  # at most
-    work_per_token: float  # multiply-adds to score one token of the corpus, roughly
+    work_per_token: float  # multiply-adds to score one kept token, roughly
 
     @classmethod
     def of(cls, lexicon: Lexicon, choices: Choices) -> "Setup":

@@ -44,7 +44,7 @@ class Tables(NamedTuple):
     output_places: NDArray  # by output row
     path_starts: NDArray
     path_links: NDArray  # 2 · place + code
-    trained: NDArray  # by word: set once it has stood in a window
+    trained: NDArray  # by word: 1 once it has been trained
 
 
 class View(NamedTuple):
@@ -93,22 +93,27 @@ def new_plan(recipe: Recipe, outputs_per_example: int, any_row: int) -> Plan:
     """Steps read a little past their own outputs, and ignore what they find: at first, `any_row`."""
     positions = PIECE + 2 * recipe.window + 2
     # Planning stops when a buffer is half full, so each half must hold all that one centre can add.
-    examples = 2 * max(PIECE // 4, 2 * recipe.window + recipe.group + 1)
+    examples = 2 * max(PIECE // 4, 2 * recipe.window + 1 if recipe.pairwise else 0)
     outputs = outputs_per_example * (1 if recipe.objective == SOFTMAX else examples) + 2 * CACHED_OUTPUTS
-    return Plan(
-        *(np.zeros(positions + 1, np.int32) for _ in range(3)),
-        np.zeros(positions, np.int64),
-        *(np.zeros(examples + 1, np.int32) for _ in range(5)),
-        np.full(outputs, any_row, np.int64),
-        np.zeros(outputs, np.float32),
-        np.zeros(outputs, np.uint8),
-        np.zeros(examples * recipe.negatives, np.int32),
+    return Plan._make(
+        [
+            *(np.zeros(positions + 1, np.int32) for _ in ("words", "sentences", "sentence_starts")),
+            np.zeros(positions, np.int64),
+            *(
+                np.zeros(examples + 1, np.int32)
+                for _ in ("centres", "firsts", "lasts", "examples", "outputs")
+            ),
+            np.full(outputs, any_row, np.int64),
+            np.zeros(outputs, np.float32),
+            np.zeros(outputs, np.uint8),
+            np.zeros(examples * recipe.negatives, np.int32),
+        ]
     )
 
 
 def new_scratch(recipe: Recipe, outputs_per_example: int, most_parts: int) -> Scratch:
     reach = 2 * recipe.window + recipe.group + 1
-    sizes = [recipe.group, recipe.group, *[reach if recipe.subwords else 0] * 2]
+    sizes = [MOST_HIDDEN, MOST_HIDDEN, *[reach if recipe.subwords else 0] * 2]
     row_bytes = 4 * LANES * recipe.vectors
     memory = np.zeros(sum(sizes) * row_bytes + CACHE_LINE, np.uint8)
     addresses = memory.ctypes.data + -memory.ctypes.data % CACHE_LINE + row_bytes * np.arange(sum(sizes))

@@ -23,7 +23,7 @@ from wordwell.training.blocks import (
     store,
     total,
 )
-from wordwell.training.rows import dots, exchange
+from wordwell.training.rows import add_to_rows, dots, exchange
 from wordwell.training.state import CACHED_OUTPUTS, LOOKAHEAD, Plan
 
 
@@ -89,21 +89,15 @@ def softmax_gradient(scores: Any, count: int, targets: Any, predictions: int, ra
 
 @inline
 def apply_gradient(
-    gradient: Any, hidden: Any, errors: Any, rows: int, outputs: Any, count: int, vectors: int
+    gradient: Any, hidden: Any, errors: Any, rows: int, outputs: Any, count: int, in_place: bool, vectors: int
 ) -> None:
-    """Update the output rows. The errors replace the rows `errors`, or are added if those are `hidden`."""
+    """Update the output rows. Add the errors to the hidden rows if `in_place`, or leave them in `errors`."""
+    direct, stride = in_place and count <= CACHED_OUTPUTS, whole_blocks(count)
     for column in range(0, count, CACHED_OUTPUTS):
-        keep, some = column > 0 or errors[0] == hidden[0], min(CACHED_OUTPUTS, count - column)
+        some, keep = min(CACHED_OUTPUTS, count - column), direct or column > 0
         these, upcoming = at(outputs, column), at(outputs, column + max(some, LOOKAHEAD))
-        exchange(
-            rows,
-            hidden,
-            errors,
-            keep,
-            these,
-            some,
-            at(gradient, column),
-            whole_blocks(count),
-            upcoming,
-            vectors,
-        )
+        sums = hidden if direct else errors
+        exchange(rows, hidden, sums, keep, these, some, at(gradient, column), stride, upcoming, vectors)
+    if in_place and not direct:  # only now, since every stretch of outputs needed the rows as they were
+        for row in range(rows):
+            add_to_rows(errors[row], at(hidden, row), 1, 1, vectors)

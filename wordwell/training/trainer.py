@@ -18,9 +18,9 @@ from wordwell.training.setup import Setup
 from wordwell.training.state import PIECE, new_plan, new_scratch
 from wordwell.training.weights import Weights
 
-ROUND_TOKENS = 65_536  # for one thread between merges: enough to make the cost of meeting small
-ROUND_WORK = 1e9  # and no more multiply-adds than this, so that a job can be stopped promptly
-FEWEST_ROUNDS = 200  # in a run on several threads, so that their private rows never drift far apart
+ROUND_KEPT = 40_000  # tokens that a thread trains on between merges: enough to make meeting cheap
+ROUND_WORK = 6e8  # and no more multiply-adds than this, so that a job can be stopped promptly
+ROUNDS_PER_THREAD, ENOUGH_ROUNDS = 25, 200  # the fewest in a run, so that private rows never drift far apart
 MOST_SPANS = 1 << 16  # shuffled in an epoch, so that a corpus larger than memory is read in long stretches
 HELD_OUT_SHARE, HELD_OUT_TOKENS = 0.005, 20_000  # whichever is less
 LAST_RATE = 1e-4  # of the first
@@ -49,9 +49,10 @@ class Trainer:
             for thread in range(weights.threads)
         ]
         size = len(self._tables.tokens)
-        tokens = min(ROUND_TOKENS, ROUND_WORK / setup.work_per_token)
+        tokens = min(ROUND_KEPT, ROUND_WORK / setup.work_per_token) * size / setup.kept_tokens
         if weights.threads > 1:
-            tokens = min(tokens, size * choices.epochs / (weights.threads * FEWEST_ROUNDS))
+            rounds = min(ENOUGH_ROUNDS, ROUNDS_PER_THREAD * weights.threads)
+            tokens = min(tokens, size * choices.epochs / (weights.threads * rounds))
         self._span = math.ceil(min(tokens, max(min(PIECE, size / 256), size / MOST_SPANS)))
         self._spans = math.ceil(size / self._span)
         self._rounds = math.ceil(self._spans / (weights.threads * max(1, tokens // self._span)))
@@ -91,7 +92,7 @@ class Trainer:
         return self._outcome()
 
     def _round(
-        self, pool: ThreadPoolExecutor, epoch: int, starts: NDArray, rates: NDArray, seed: int
+        self, pool: ThreadPoolExecutor, epoch: int, starts: NDArray, rates: NDArray, seed: np.uint64
     ) -> None:
         weights, number = self._weights, int(self._rounds_done) % self._rounds
         parts = self._rounds * weights.threads
@@ -147,8 +148,11 @@ class Trainer:
                 "thinned, so there is nothing to learn from. Put each sentence or sequence on one line, "
                 "or lower min_count or subsample.",
             )
-        # Rows at zero score ln 2 on each output. Twice that is far worse than knowing nothing.
-        if loss[-1] > 2 * math.log(2) * self._setup.outputs_per_example:
+        # Rows at zero score ln 2 on each output, or ln V over all. Twice that is far worse than no learning.
+        outputs = self._setup.outputs_per_example
+        if loss[-1] > 2 * (
+            math.log(outputs) if self._choices.objective == "softmax" else math.log(2) * outputs
+        ):
             raise diverged(self._choices)
         held_out = int((tables.word_of[tables.tokens[self._held_out_places]] >= 0).sum())
         tokens = {"held_out": held_out, "alone": int(last[ALONE]), "trained": int(last[TRAINED])}

@@ -174,7 +174,7 @@ class _Search:
         if not result.covered:
             raise WordwellError(
                 "invalid_request",
-                f"The corpus's vocabulary covers no case of the test; it lacks {', '.join(result.missing[:5])}. "
+                f"The vocabulary covers no case of the test; it lacks {', '.join(result.missing[:5])}. "
                 "Use a test in the corpus's language, or lower min_count.",
             )
         searched = {name: getattr(choices, name) for name in space}

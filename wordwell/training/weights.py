@@ -21,6 +21,7 @@ HUGE_PAGE = 2 << 20
 BUSY = 1e-3  # visits for each kept token at which a row is worth a private copy
 MERGE_VISITS = 16  # a thread visits a private row about this often between merges: fewer costs time
 LONGEST_WAIT = 6  # but no row waits more than 2^this rounds
+BOLDNESS = 1.7  # of a merge: at 1, threads learn more slowly than one alone; from 2 on, a row never settles
 
 
 def busy_rows(visits: NDArray) -> int:
@@ -78,9 +79,9 @@ def merge_rows(shared: NDArray, private: NDArray, begin: int, end: int) -> None:
     """Add the threads' changes to each row, and hand the row back to them all.
 
     Changes that point different ways are different lessons, and add up. Changes that point the same way
-    are one lesson that each thread learnt for itself, and a sum would overshoot. Scaling the sum by
-    Σ|change|² / |Σ change|² gives the sum in the first case and the mean in the second, for any number of
-    threads. (For two threads, Adasum of Maleki et al. rests on the same thought.)
+    are one lesson that each thread learnt for itself, and a sum would overshoot. The ratio
+    Σ|change|² / |Σ change|² is 1 in the first case and 1 / threads in the second, so the sum is scaled by
+    it, times BOLDNESS and at most 1.
     """
     width = shared.shape[1]
     change = np.empty(width, np.float32)
@@ -96,7 +97,7 @@ def merge_rows(shared: NDArray, private: NDArray, begin: int, end: int) -> None:
             continue
         for column in range(width):
             together += change[column] * change[column]
-        scale = apart / max(apart, together)
+        scale = np.float32(BOLDNESS * apart / max(BOLDNESS * apart, together))
         for column in range(width):
             shared[row, column] += scale * change[column]
         for thread in range(len(private)):
