@@ -16,7 +16,7 @@ EXAMPLES = 2000  # customers' questions to learn from, and as many again to clas
 
 
 def tuning(bench: Bench) -> Iterator[list[object]]:
-    """No contestant sees any history's last item. A hit is that item among the 10 nearest to the one before."""
+    """No contestant sees a history's last item. A hit has it among the 10 nearest to the one before."""
     with xopen(bench.data / "corpora" / "retail-sessions.txt.xz") as file:
         histories = [items for line in file if len(items := line.split()) > 1]
     path = bench.write(" ".join(items[:-1]) for items in histories)

@@ -1,4 +1,4 @@
-"""wordwell with no options beside gensim with none, on the same tokens: time for the whole job, and quality."""
+"""wordwell with no options beside gensim with none, on the same tokens: the whole job's time, and quality."""
 
 from benchmarks.method import print_table, timed
 from benchmarks.trainers import Bench, command_line

@@ -20,7 +20,7 @@ MANY = {"8": {"threads": 8}, "32": {"threads": 32}}
 def row(bench: Bench, name: str, repeats: int) -> list[object]:
     options, path = EQUAL_OPTIONS | CASES[name], bench.text()
     if options["objective"] == "softmax":
-        options, path = options | {"epochs": 1}, bench.text(tokens=1_000_000, words=5000)
+        options, path = options | {"epochs": 1}, bench.text(tokens=500_000, words=5000)
     accuracy: dict[str, list[float]] = {label: [] for label in TIMED | MANY}
 
     def run(label: str, threading: dict[str, Any]) -> float:

@@ -36,10 +36,10 @@ CASES = {
     **_both("negative", {}, {}),
     "skipgram-dim300": Case({"dim": 300}),
     **_both("hierarchical", {"objective": "hierarchical"}, {}),
-    **_both("softmax", {"objective": "softmax", "epochs": 1}, {"tokens": 500_000, "words": 5000}, "fasttext"),
+    **_both("softmax", {"objective": "softmax", "epochs": 1}, {"tokens": 200_000, "words": 5000}, "fasttext"),
     **{
         f"subwords-{language}": Case(
-            {"subwords": True}, {"language": language, "tokens": 5_000_000}, "fasttext"
+            {"subwords": True}, {"language": language, "tokens": 3_000_000}, "fasttext"
         )
         for language in ("en", "es")
     },

@@ -61,4 +61,5 @@ export function queryForm(view, ...content) {
   return h("form.query", { role: "search", "data-view": view, onsubmit }, content);
 }
 
-const asked = (form) => Object.fromEntries(new FormData(form));
+const asked = (form) =>
+  Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, value.trim()]));

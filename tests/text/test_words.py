@@ -64,6 +64,7 @@ def test_characters_keep_their_marks():
 def test_spellings_start_exact_and_never_cut_a_word_down():
     assert Pipeline().spellings("Sushi") == ["Sushi", "sushi"]
     assert Pipeline(phrases=2).spellings("C++!") == ["C++!", "c++!"]
+    assert "c" not in Pipeline().spellings("c  ")  # as an unescaped c++ arrives in a URL
     assert "café" in Pipeline().spellings("CAFE\u0301")
     assert "new_york" in Pipeline().spellings("New  York")
     assert "st_louis" in Pipeline(phrases=1).spellings("St. Louis")

@@ -60,7 +60,7 @@ class Pipeline(BaseModel):
         """The keys to try for one query word, the exact one first. None of them is a part of the word."""
         if self.opaque:
             return [word]
-        forms = [word, words.normalize(word).strip()]
+        forms = [word, words.normalize(word).lstrip()]  # spaces at the end may be the ++ of a URL
         if self.lowercase:
             forms += [words.lower(form) for form in forms]
         if len(forms[-1].split()) > 1:
