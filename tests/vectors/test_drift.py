@@ -55,7 +55,7 @@ def test_models_with_no_words_in_common_are_refused(tmp_path):
 
 def test_two_words_swapped_in_one_half_of_wikipedia_head_the_list(real_data, tmp_path):
     with lzma.open(real_data / "corpora/en-wikipedia.txt.xz", "rt") as file:
-        lines = [line.split() for line in itertools.islice(file, 40_000)]
+        lines = [line.split() for line in itertools.islice(file, 100_000)]
     swap = {"music": "water", "water": "music"}
     halves = {
         "before": lines[::2],
@@ -63,7 +63,7 @@ def test_two_words_swapped_in_one_half_of_wikipedia_head_the_list(real_data, tmp
     }
     for name, half in halves.items():
         (scratch := tmp_path / f"{name}-scratch").mkdir()
-        build_model(half, TrainOptions(dim=48, epochs=5, threads=1), tmp_path / name, Workspace(scratch))
+        build_model(half, TrainOptions(dim=48, epochs=15), tmp_path / name, Workspace(scratch))
     first, second, *_ = drift(Model(tmp_path / "before"), Model(tmp_path / "after")).results
     assert {first.word, second.word} == set(swap)
     assert not set(first.before) & set(first.after)
