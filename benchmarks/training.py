@@ -46,7 +46,7 @@ CASES = {
 }
 for option, values in {"dim": (32, 50, 200, 512), "negatives": (15, 20), "window": (15,)}.items():
     for value in values:
-        CASES |= _both(f"{option}{value}", {option: value, "epochs": 2}, {"tokens": SLICE})
+        CASES |= _both(f"{option}{value}", {option: value, "epochs": 1}, {"tokens": SLICE})
 CASES |= _both("300-keys", {"epochs": 5}, {"tokens": SLICE, "words": 300})
 CASES |= _both("million-keys", {"epochs": 1, "min_count": 1}, {"keys": MANY_KEYS})
 
