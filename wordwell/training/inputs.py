@@ -8,7 +8,7 @@ from wordwell.training.state import Plan, Recipe, Scratch, Tables, View
 
 
 @inline
-def mark_windows(plan: Plan, scratch: Scratch, begin: int, end: int) -> tuple[int, int]:
+def _mark_windows(plan: Plan, scratch: Scratch, begin: int, end: int) -> tuple[int, int]:
     """The stretch of positions that the windows of examples `begin` to `end` cover.
 
     Each example's bit is set in `scratch.edges` where its window starts and stops, and around its centre.
@@ -30,30 +30,20 @@ def mark_windows(plan: Plan, scratch: Scratch, begin: int, end: int) -> tuple[in
 
 
 @inline
-def _next_mask(scratch: Scratch, position: int, mask: int) -> int:
-    edge = at(scratch.edges, position)
-    mask ^= edge[0]
-    edge[0] = 0
-    return mask
-
-
-@inline
 def window_size(plan: Plan, example: int) -> int:
-    first, centre, last = (
-        at(plan.firsts, example)[0],
-        at(plan.centres, example)[0],
-        at(plan.lasts, example)[0],
-    )
+    first, last = at(plan.firsts, example)[0], at(plan.lasts, example)[0]
+    centre = at(plan.centres, example)[0]
     return last - first + 1 - ((first <= centre) & (centre <= last))
 
 
 @inline
 def choose_window_rows(plan: Plan, scratch: Scratch, begin: int, end: int) -> int:
     """Skip-gram: each word of a window predicts the centre. A word in several windows is scored once."""
-    first, stop = mark_windows(plan, scratch, begin, end)
+    first, stop = _mark_windows(plan, scratch, begin, end)
     count = mask = 0
     for position in range(first, stop):
-        mask = _next_mask(scratch, position, mask)
+        edge = at(scratch.edges, position)
+        mask, edge[0] = mask ^ edge[0], 0
         at(scratch.hidden, count)[0] = at(plan.inputs, position)[0]
         at(scratch.hidden_masks, count)[0] = mask
         count += mask != 0

@@ -122,11 +122,8 @@ def plan_steps(recipe: Recipe, tables: Tables, view: View, plan: Plan, examples:
         fetch(at(places, at(plan.noise, index)[0]))
     steps = outputs = 0
     for number, begin in enumerate(range(0, examples, recipe.group)):
-        end, noise, clash = (
-            min(begin + recipe.group, examples),
-            at(plan.noise, number % sets * negatives),
-            False,
-        )
+        end, clash = min(begin + recipe.group, examples), False
+        noise = at(plan.noise, number % sets * negatives)
         for example in range(begin, end if end > begin + 1 else begin):
             for index in range(negatives):
                 clash |= noise[index] == _target(plan, example)

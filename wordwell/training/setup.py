@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from wordwell.training.defaults import Choices
 from wordwell.training.huffman import tree_paths
 from wordwell.training.lexicon import Lexicon
-from wordwell.training.rows import LANES, MOST_HIDDEN, padded_width
+from wordwell.training.rows import MOST_HIDDEN, padded_width
 from wordwell.training.sampling import alias_table, keep_probability, noise_probability
 from wordwell.training.state import OBJECTIVES, Recipe, Tables
+from wordwell.training.strips import LANES
 
 SOFTMAX_PAIRS = 64  # in one step: it moves each row by the sum over all of them, and more would overshoot
 GROUP = 3  # skip-gram windows that share noise words: with 5 negatives, their 8 output rows fill one block
@@ -66,10 +67,8 @@ class Setup:
         if choices.objective == "negative":
             outputs, most = kept + noise * choices.negatives / recipe.group, choices.negatives + 1
         elif choices.objective == "hierarchical":
-            outputs, most = (
-                np.bincount(links >> 1, np.repeat(kept, np.diff(starts))),
-                int(np.diff(starts).max()),
-            )
+            outputs = np.bincount(links >> 1, np.repeat(kept, np.diff(starts)))
+            most = int(np.diff(starts).max())
         else:
             outputs, most = np.ones(len(counts)), len(counts)
         inputs = np.bincount(lexicon.parts, np.repeat(kept, np.diff(lexicon.part_starts)))

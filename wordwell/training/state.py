@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordwell.training.blocks import BLOCK
-from wordwell.training.rows import CACHE_LINE, LANES, MOST_HIDDEN
+from wordwell.training.rows import CACHE_LINE, MOST_HIDDEN
+from wordwell.training.strips import LANES
 
 NEGATIVE, HIERARCHICAL, SOFTMAX = range(3)
 OBJECTIVES = {"negative": NEGATIVE, "hierarchical": HIERARCHICAL, "softmax": SOFTMAX}
@@ -95,19 +96,20 @@ def new_plan(recipe: Recipe, outputs_per_example: int, any_row: int) -> Plan:
     # Planning stops when a buffer is half full, so each half must hold all that one centre can add.
     examples = 2 * max(PIECE // 4, 2 * recipe.window + 1 if recipe.pairwise else 0)
     outputs = outputs_per_example * (1 if recipe.objective == SOFTMAX else examples) + 2 * CACHED_OUTPUTS
-    return Plan._make(
-        [
-            *(np.zeros(positions + 1, np.int32) for _ in ("words", "sentences", "sentence_starts")),
-            np.zeros(positions, np.int64),
-            *(
-                np.zeros(examples + 1, np.int32)
-                for _ in ("centres", "firsts", "lasts", "examples", "outputs")
-            ),
-            np.full(outputs, any_row, np.int64),
-            np.zeros(outputs, np.float32),
-            np.zeros(outputs, np.uint8),
-            np.zeros(examples * recipe.negatives, np.int32),
-        ]
+    return Plan(
+        words=np.zeros(positions + 1, np.int32),
+        sentences=np.zeros(positions + 1, np.int32),
+        sentence_starts=np.zeros(positions + 1, np.int32),
+        inputs=np.zeros(positions, np.int64),
+        centres=np.zeros(examples + 1, np.int32),
+        firsts=np.zeros(examples + 1, np.int32),
+        lasts=np.zeros(examples + 1, np.int32),
+        example_starts=np.zeros(examples + 1, np.int32),
+        output_starts=np.zeros(examples + 1, np.int32),
+        outputs=np.full(outputs, any_row, np.int64),
+        signs=np.zeros(outputs, np.float32),
+        output_masks=np.zeros(outputs, np.uint8),
+        noise=np.zeros(examples * recipe.negatives, np.int32),
     )
 
 

@@ -1,8 +1,8 @@
 """One step of gradient ascent: a few hidden rows against a few output rows.
 
 Every objective has the same shape. With scores s = v·u and g = rate · ∂(log-likelihood)/∂s, each output
-row u gains Σ g·v, and each hidden row v has the error Σ g·u. Changes are added to the rows in memory,
-so a row may occur in a step any number of times and lose none of them.
+row u gains Σ g·v, and each hidden row v has the error Σ g·u. Changes are added
+to the rows in memory, so a row may occur in a step any number of times and lose none of them.
 """
 
 from typing import Any
