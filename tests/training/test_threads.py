@@ -9,7 +9,7 @@ from tests.training.corpora import MODES, every_mode_id, topic_sentences, train
 from wordwell.machine import usable_cores, usable_memory
 from wordwell.progress import Monitor
 from wordwell.training.checkpoints import Checkpoints
-from wordwell.training.weights import BOLDNESS, merge_rows
+from wordwell.training.weights import merge_rows
 
 SENTENCES = topic_sentences(words=4000, sentences=12_000)
 SMALL = {"dim": 12, "epochs": 2, "min_count": 1}
@@ -22,13 +22,13 @@ def same_bytes(one, other):
     )
 
 
-def test_a_merge_adds_different_changes_and_damps_like_ones():
+def test_a_merge_adds_different_changes_and_averages_like_ones():
     shared = np.ones((2, 8), np.float32)
     private = np.ones((8, 2, 8), np.float32)
     private[:, 0] += np.eye(8, dtype=np.float32)
     private[:, 1] += 0.5
     merge_rows(shared, private, 0, 2)
-    np.testing.assert_allclose(shared, [[2] * 8, [1 + 0.5 * BOLDNESS] * 8], rtol=1e-6)
+    np.testing.assert_allclose(shared, [[2] * 8, [1.5] * 8], rtol=1e-6)
     assert (private == shared).all()
 
 

@@ -21,7 +21,9 @@ HUGE_PAGE = 2 << 20
 BUSY = 1e-3  # visits for each kept token at which a row is worth a private copy
 MERGE_VISITS = 16  # a thread visits a private row about this often between merges: fewer costs time
 LONGEST_WAIT = 6  # but no row waits more than 2^this rounds
-BOLDNESS = 1.7  # of a merge: at 1, threads learn more slowly than one alone; from 2 on, a row never settles
+# Scales the merge of two threads: at 1 they learn more slowly than one alone, and from 2 on a row never
+# settles. More threads get none, since it makes the top of a Huffman tree swing and costs accuracy.
+BOLDNESS = 1.7
 
 
 def busy_rows(visits: NDArray) -> int:
@@ -81,9 +83,9 @@ def merge_rows(shared: NDArray, private: NDArray, begin: int, end: int) -> None:
     Changes that point different ways are different lessons, and add up. Changes that point the same way
     are one lesson that each thread learnt for itself, and a sum would overshoot. The ratio
     Σ|change|² / |Σ change|² is 1 in the first case and 1 / threads in the second, so the sum is scaled by
-    it, times BOLDNESS and at most 1.
+    it, though never by more than 1.
     """
-    width = shared.shape[1]
+    width, boldness = shared.shape[1], BOLDNESS if len(private) == 2 else 1.0
     change = np.empty(width, np.float32)
     for row in range(begin, end):
         apart = together = np.float32(0)
@@ -97,7 +99,7 @@ def merge_rows(shared: NDArray, private: NDArray, begin: int, end: int) -> None:
             continue
         for column in range(width):
             together += change[column] * change[column]
-        scale = np.float32(BOLDNESS * apart / max(BOLDNESS * apart, together))
+        scale = np.float32(boldness * apart / max(boldness * apart, together))
         for column in range(width):
             shared[row, column] += scale * change[column]
         for thread in range(len(private)):
