@@ -32,6 +32,11 @@ class Limits(BaseSettings):
     def job_memory(self) -> int:
         return self.job_memory_bytes or int(0.8 * usable_memory())
 
+    def check_dim(self, dim: int) -> None:
+        """Refuse a `dim` option that is over the limit."""
+        if dim > self.dim:
+            raise self.exceeded("dim", f"A dim of {dim:,}", "invalid_request", param="dim")
+
     def exceeded(self, name: str, what: str, code: str = "too_large", **fields: object) -> WordwellError:
         """The refusal for `what`, such as "The upload", which has gone past the limit `name`."""
         return WordwellError(

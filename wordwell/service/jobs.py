@@ -119,10 +119,7 @@ class Jobs:
             created_at=now(),
         )
         if not isinstance(request, ImportRequest):
-            if (request.dim or 0) > self._limits.dim:
-                raise self._limits.exceeded(
-                    "dim", f"A dim of {request.dim:,}", "invalid_request", param="dim"
-                )
+            self._limits.check_dim(request.dim or 0)
             ids = [request.corpus] if isinstance(request.corpus, str) else request.corpus
             job.corpus = [corpus.id for corpus in self._storage.each(self._corpora.get, ids)]
             job.parent = request.parent and self._aliases.resolve(request.parent, fresh=True)

@@ -66,8 +66,7 @@ def read_corpus(corpus: Corpus, options: TrainOptions, workspace: Workspace) -> 
 def train(
     corpus: EncodedCorpus, asked: Choices, workspace: Workspace, parent: Model | None = None
 ) -> ModelContents:
-    if asked.dim > workspace.limits.dim:
-        raise workspace.limits.exceeded("dim", f"A dim of {asked.dim:,}", "invalid_request", param="dim")
+    workspace.limits.check_dim(asked.dim)
     with workspace.monitor.stage("prepare"):
         words = choose_words(corpus, asked, parent)
         check_memory(corpus, words, 0, asked, workspace.limits)
