@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import textwrap
+from decimal import Decimal
 from itertools import pairwise
 
 import pyarrow
@@ -17,7 +18,7 @@ from tests.text.reading import encoded, previewed, refusal, sentences
 from wordwell.errors import WordwellError
 from wordwell.limits import MIB, Limits
 from wordwell.options import ReadOptions, parse_options
-from wordwell.text.records import parquet_records
+from wordwell.text.parquet import parquet_records
 
 TEXTS = ["The soup was cold, sadly", 'She said "never again"', "Good bread\nand good wine", "We will be back"]
 TOKENS = [
@@ -261,6 +262,50 @@ def test_large_parquet_rows_are_unpacked_and_checked_a_few_at_a_time():
     rows = parquet_records(file, "upload", sizes.append)
     assert sum(1 for _ in rows) == 2000
     assert sizes[-1] > 400 * MIB and max(after - before for before, after in pairwise(sizes)) < 20 * MIB
+
+
+HUGE = "some words " * 20_000
+
+
+@pytest.mark.parametrize("first", ["tiny", None])
+@pytest.mark.parametrize("shape", ["plain", "categorical", "list", "struct", "prefixes"])
+def test_parquet_that_jumps_from_tiny_rows_to_huge_ones_is_still_unpacked_a_few_at_a_time(shape, first):
+    column = pyarrow.DictionaryArray.from_arrays([first and 0] + [0] * 3000 + [1] * 1100, ["tiny", HUGE])
+    options = {"store_schema": shape == "categorical"}
+    if shape == "list":
+        column = pyarrow.ListArray.from_arrays([0, *range(bool(first), len(column) + 1)], column)
+    elif shape == "struct":
+        column = pyarrow.StructArray.from_arrays([column], ["body"])
+    elif shape == "prefixes":
+        options |= {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY"}
+    file = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.table({"text": column}), file, **options)
+    sizes = []
+    assert sum(1 for _ in parquet_records(file, "upload", sizes.append)) == len(column)
+    assert sizes[-1] > 1100 * len(HUGE)
+    assert max(after - before for before, after in pairwise(sizes)) < 20 * MIB
+
+
+def test_a_categorical_parquet_column_counts_as_its_rows_and_not_as_a_dictionary_for_each_batch():
+    texts = [f"this is review {number}" for number in range(5000)]
+    content = parquet({"text": pyarrow.array(texts).dictionary_encode()})
+    assert len(sentences(content, limits=Limits(unpacked_bytes=300_000))) == 5000
+
+
+def test_parquet_is_read_across_row_groups_beside_columns_of_any_type():
+    columns = {
+        "review": TEXTS,
+        "price": [Decimal("1.5")] * 4,
+        "notes": pyarrow.array([[("a", "b")]] * 4, pyarrow.map_(pyarrow.string(), pyarrow.string())),
+        "raw": pyarrow.array(["{}"] * 4, pyarrow.json_()),
+        "unused": pyarrow.array([None] * 4, pyarrow.string()),
+        "seen": [[{"by": "x", "on": ["y"]}]] * 4,
+    }
+    file = io.BytesIO()
+    with pyarrow.parquet.ParquetWriter(file, (whole := pyarrow.table(columns)).schema) as writer:
+        for part in (whole[:3], whole[:0], whole[3:]):
+            writer.write_table(part)
+    assert sentences(file.getvalue()) == TOKENS
 
 
 def test_a_separator_that_is_set_wins_over_the_guess():

@@ -15,6 +15,8 @@ from wordwell.text.blocks import list_blocks, record_blocks, text_blocks
 from wordwell.text.containers import PARQUET, Upload, is_readable, seekable, unreadable
 from wordwell.text.decoding import Decoder, whole_lines
 from wordwell.text.fields import Value, choose_field, is_prose
+from wordwell.text.json_lines import json_records, looks_like_json
+from wordwell.text.parquet import parquet_records
 from wordwell.text.sequences import find_separator, split_keys
 from wordwell.text.tables import Table, find_table, read_column
 from wordwell.text.wrapping import is_wrapped, unwrap
@@ -73,7 +75,7 @@ class _Reader:
         return self.options.format == "sequences"
 
     def parquet(self, file: IO[bytes], check_size: Callable[[int], None]) -> Iterator[Document]:
-        read = partial(records.parquet_records, file, self.name, check_size)
+        read = partial(parquet_records, file, self.name, check_size)
         if columns := records.sample_columns(records.first_records(read())):
             field = choose_field(columns, self.options.field, self.name, self.items)
             yield self._field("parquet", field, columns[field], records.read_field(read(field), field))
@@ -92,7 +94,7 @@ class _Reader:
         field, wrapped = self.options.field, self.options.wrapped
         asked = "text" if wrapped else self.options.format
         lines = whole_lines(blocks, self.name, self.limits)
-        if asked == "jsonl" or (asked in (None, "sequences") and records.looks_like_json(sample)):
+        if asked == "jsonl" or (asked in (None, "sequences") and looks_like_json(sample)):
             return self._json(lines)
         if asked is None and _OPENS_MARKUP.match(sample):
             raise WordwellError(
@@ -117,7 +119,7 @@ class _Reader:
         return self._written_keys(sample, text_blocks(blocks, self.limits), lines)
 
     def _json(self, lines: Iterator[str]) -> Document:
-        rest = records.json_records(lines, self.name, self.limits)
+        rest = json_records(lines, self.name, self.limits)
         sample = records.first_records(rest)
         columns = records.sample_columns(sample) or {"": []}
         field = choose_field(columns, self.options.field, self.name, self.items)

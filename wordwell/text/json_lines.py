@@ -1,0 +1,76 @@
+"""JSON Lines as records. A file that is one array, or is indented, is read too."""
+
+import contextlib
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+from wordwell.errors import WordwellError
+from wordwell.limits import Limits
+
+# Numbers stay as they are written: the keys 1.10 and 1.1 are two items.
+_JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
+_OPENS_OBJECT = re.compile(r'\s*(?:\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*+"\s*:|\s*\[\s*\[\s*["\d]')
+_OPENS_DOCUMENT = re.compile(r"\s*(?:\[\s*[\[{]|[\[{]\s*$)")
+_SPACE = re.compile(r"\s*")
+_NOTES = ("#", "//", "```")
+
+
+def looks_like_json(sample: str) -> bool:
+    head = [
+        line for line in sample.lstrip().split("\n", 50)[:50] if line.strip() and not line.startswith(_NOTES)
+    ]
+    if _OPENS_OBJECT.match("\n".join(head)) or 2 * sum(
+        bool(_OPENS_OBJECT.match(line)) for line in head
+    ) > len(head):
+        return True
+    first_line = head[0] if head else ""
+    with contextlib.suppress(ValueError, RecursionError):
+        # "[1]" alone may as well be a footnote, or a page number.
+        return (
+            first_line.startswith("[")
+            and ("," in first_line or '"' in first_line)
+            and bool(_JSON.decode(first_line))
+        )
+    return False
+
+
+def json_records(lines: Iterator[str], name: str, limits: Limits) -> Iterator[Any]:
+    """The value on each line. A file that is one array, or is indented, is read whole within the limit."""
+    first = True
+    for number, line in enumerate(lines, 1):
+        if line.isspace() or line.startswith(_NOTES):
+            continue
+        try:
+            if first and _OPENS_DOCUMENT.match(line):
+                yield from _document_records(chain([line], lines), name, limits)
+            else:
+                yield _JSON.decode(line)
+        except (ValueError, RecursionError) as error:
+            if first and isinstance(error, json.JSONDecodeError):
+                number += error.doc.count("\n", 0, min(error.pos, len(error.doc.rstrip())))
+            fault = getattr(error, "msg", "nested too deeply")
+            raise WordwellError(
+                "bad_file",
+                f"Line {number:,} of {name} is not valid JSON ({fault}). "
+                "Mend it, or upload the file with format=text.",
+                line=number,
+            ) from None
+        first = False
+
+
+def _document_records(lines: Iterable[str], name: str, limits: Limits) -> Iterator[Any]:
+    text = io.StringIO()
+    for line in lines:
+        text.write(line)
+        if text.tell() > limits.record_bytes:
+            raise limits.exceeded("record_bytes", f"{name}, which is JSON but not one record a line,")
+    document = text.getvalue()
+    position = len(document) - len(document.lstrip())
+    while position < len(document):
+        value, position = _JSON.raw_decode(document, position)
+        position = _SPACE.match(document, position).end()  # type: ignore[union-attr]
+        yield from value if isinstance(value, list) else [value]
