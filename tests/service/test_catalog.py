@@ -163,10 +163,18 @@ def test_the_cache_drops_the_copy_opened_longest_ago_and_its_map_stays_good(serv
 
 
 @pytest.mark.parametrize("storage_url", ["s3"], indirect=True)
-def test_a_model_damaged_in_s3_is_not_cached_so_restoring_it_is_enough(service, tmp_path):
-    key = f"{files_of(model := add_model(service))}/vectors.npy"
+@pytest.mark.parametrize(
+    ("name", "fault"), [("vectors.npy", "lost"), ("manifest.json", "lost"), ("vectors.npy", "one bit")]
+)
+def test_a_model_damaged_in_s3_is_not_cached_so_restoring_it_is_enough(service, tmp_path, name, fault):
+    key = f"{files_of(model := add_model(service))}/{name}"
     backup = service.storage.fetch(key, tmp_path / "backup")
     service.storage.delete(key)
+    if fault == "one bit":
+        content = bytearray(backup.read_bytes())
+        content[-4] ^= 1
+        (tmp_path / "changed").write_bytes(content)
+        service.storage.move_in(tmp_path / "changed", key)
     assert code_of(service.models.folder, model) == "model_damaged"
     service.storage.move_in(backup, key)
     assert Model(service.models.folder(model)).vectors.shape == (3, 4)

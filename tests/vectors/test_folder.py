@@ -100,7 +100,7 @@ def test_a_missing_array_is_damage(tmp_path):
         ({"words": 501}, "model_damaged"),
         ({"dim": 21}, "model_damaged"),
         ({"files": {}}, "model_damaged"),
-        ({"files": {"../elsewhere.npy": 1}}, "model_damaged"),
+        ({"files": {"../elsewhere.npy": {"bytes": 1, "crc32": 0}}}, "model_damaged"),
     ],
 )
 def test_a_manifest_that_does_not_fit_is_refused(tmp_path, change, code):

@@ -10,7 +10,7 @@ from filelock import FileLock
 from wordwell.service.catalog import files_of, working_on
 from wordwell.service.scratch import sync
 from wordwell.service.storage import Storage, storage_errors
-from wordwell.vectors.manifest import MANIFEST_FILE, damaged, read_manifest
+from wordwell.vectors.manifest import MANIFEST_FILE, damaged, verify_files
 
 
 class ModelCache:
@@ -47,10 +47,10 @@ class ModelCache:
             list(pool.map(self._storage.fetch, keys, [folder / key.rpartition("/")[2] for key in keys]))
 
     def _admit(self, source: Path, model: str) -> None:
-        """Only a whole copy is kept, so that mending the store is enough to mend a model."""
-        sizes = {file.name: file.stat().st_size for file in source.iterdir()}
-        if MANIFEST_FILE not in sizes or not read_manifest(source).files.items() <= sizes.items():
-            raise damaged("one of its files in the store is missing or has the wrong size")
+        """Only a sound copy is kept, so that mending the store is enough to mend a model."""
+        if not (source / MANIFEST_FILE).exists():
+            raise damaged(f"{MANIFEST_FILE} is missing")
+        verify_files(source)
         sync(*source.iterdir(), source)
         source.rename(self._root / model)
 

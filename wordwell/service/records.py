@@ -82,7 +82,7 @@ class ModelInfo(BaseModel):
             id=id,
             created_at=now(),
             job=job.id,
-            bytes=sum(manifest.files.values()),
+            bytes=sum(file.bytes for file in manifest.files.values()),
             **job.model_dump(include={"corpus", "parent", "align_to"}),
             **manifest.model_dump(include={"words", "dim", "options", "loss", "held_out_loss", "report"}),
         )

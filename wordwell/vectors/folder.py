@@ -1,5 +1,6 @@
 """A model as a plain folder: a manifest and .npy arrays, written once and then only memory-mapped."""
 
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,12 +13,13 @@ import numpy as np
 from wordwell.errors import WordwellError
 from wordwell.text.pipeline import Pipeline
 from wordwell.vectors.bounds import BLOCK_ROWS
-from wordwell.vectors.manifest import MANIFEST_FILE, Manifest, damaged, read_manifest
+from wordwell.vectors.manifest import MANIFEST_FILE, FileRecord, Manifest, damaged, read_manifest
 from wordwell.vectors.search import Index, codes_shape
 from wordwell.vectors.spelling import Speller
 from wordwell.vectors.vocabulary import Vocabulary, vocabulary_arrays
 
 CHUNK_ROWS = 256 * BLOCK_ROWS  # rows written at a time, so that writing needs no copy of a matrix
+Written = tuple[str, FileRecord]  # by file name
 
 
 @dataclass(frozen=True)
@@ -58,12 +60,12 @@ def write_model(folder: Path, contents: ModelContents) -> None:
         loss=contents.loss,
         held_out_loss=contents.held_out_loss,
         report=contents.report,
-        files={file.name: file.stat().st_size for file in files},
+        files=dict(files),
     )
     (folder / MANIFEST_FILE).write_bytes(manifest.model_dump_json(indent=1).encode())
 
 
-def _write_array(folder: Path, name: str, array: np.ndarray) -> Path:
+def _write_array(folder: Path, name: str, array: np.ndarray) -> Written:
     def chunks() -> Iterator[np.ndarray]:
         step = CHUNK_ROWS if array.ndim > 1 else CHUNK_ROWS * 256
         for start in range(0, len(array), step):
@@ -80,7 +82,7 @@ def _write_array(folder: Path, name: str, array: np.ndarray) -> Path:
     return _write_chunks(folder, name, array.dtype, array.shape, chunks())
 
 
-def _write_index(folder: Path, vectors: np.ndarray, trained: np.ndarray) -> list[Path]:
+def _write_index(folder: Path, vectors: np.ndarray, trained: np.ndarray) -> list[Written]:
     scales, errors = [], []
 
     def codes() -> Iterator[np.ndarray]:
@@ -101,16 +103,19 @@ def _write_index(folder: Path, vectors: np.ndarray, trained: np.ndarray) -> list
 
 def _write_chunks(
     folder: Path, name: str, dtype: np.dtype, shape: tuple[int, ...], chunks: Iterable[np.ndarray]
-) -> Path:
+) -> Written:
     path = folder / f"{name}.npy"
     path.unlink(missing_ok=True)  # a new file, since a model that is being saved over may still be mapped
-    with path.open("wb") as file:
+    with path.open("w+b") as file:
         np.lib.format.write_array_header_1_0(
             file, {"descr": dtype.str, "fortran_order": False, "shape": shape}
         )
-        for chunk in chunks:
-            file.write(np.ascontiguousarray(chunk).data)
-    return path
+        file.seek(0)
+        crc32 = zlib.crc32(file.read())
+        for chunk in map(np.ascontiguousarray, chunks):
+            file.write(chunk.data)
+            crc32 = zlib.crc32(chunk.data, crc32)
+        return path.name, FileRecord(bytes=file.tell(), crc32=crc32)
 
 
 class ModelFolder:
@@ -122,7 +127,8 @@ class ModelFolder:
         self.manifest = read_manifest(self.folder)
         self.pipeline = self.manifest.pipeline
         arrays = {
-            Path(name).stem: _map(self.folder / name, size) for name, size in self.manifest.files.items()
+            Path(name).stem: _map(self.folder / name, file.bytes)
+            for name, file in self.manifest.files.items()
         }
         layout = _layout(self.manifest, arrays)
         for name, (dtype, shape) in layout.items():
