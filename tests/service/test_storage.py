@@ -68,6 +68,15 @@ def test_keys_come_in_order_from_any_starting_point(storage):
         assert list(storage.keys("top", after)) == [key for key in keys if key > after]
 
 
+@pytest.mark.parametrize("storage_url", ["s3"], indirect=True)
+def test_more_keys_than_s3_lists_or_deletes_at_once(storage):
+    keys = [f"top/{number:04}" for number in range(1010)]
+    storage.each(lambda key: storage.write(key, RECORD), keys)
+    assert list(storage.keys("top", keys[2])) == keys[3:]
+    storage.delete_folder("top")
+    assert list(storage.keys("top")) == []
+
+
 def test_deleting_a_folder_spares_one_whose_name_begins_alike(storage):
     for key in ("m/1/a", "m/1/b", "m/10/a"):
         storage.write(key, RECORD)

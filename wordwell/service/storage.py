@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,6 +22,9 @@ from wordwell.service.scratch import scratch_folder, sync
 from wordwell.service.settings import Settings
 
 FORMAT_VERSION = 1
+SILENCE_SECONDS = 30  # after which S3 counts as down
+PART_SECONDS = 280  # to send one part; obstore asks that retries end within 5 minutes
+WRITE_TRIES = 5
 RecordT = TypeVar("RecordT", bound=BaseModel)
 T = TypeVar("T")
 
@@ -43,20 +47,17 @@ class Storage:
 
     def __init__(self, settings: Settings) -> None:
         self.folder, self.staging = settings.store_folder, settings.staging
-        self._store: LocalStore | S3Store
+        self._url = str(settings.storage_url)
         with storage_errors():
             self.staging.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.staging.mkdir(exist_ok=True)
-            if self.folder:
-                self._store = LocalStore(self.folder)
-            else:
-                self._store = S3Store.from_url(
-                    str(settings.storage_url),
-                    # A large download may take any time, so long as it never stalls.
-                    client_options={"allow_http": True, "timeout": "7d", "read_timeout": "30s"},
-                    retry_config={"max_retries": 4, "retry_timeout": timedelta(seconds=10)},
-                )
+            self._store = LocalStore(self.folder) if self.folder else _s3(self._url, SILENCE_SECONDS, 10)
         self._pool = ThreadPoolExecutor(16, "storage")
+
+    @cached_property
+    def _uploads(self) -> S3Store:
+        """obstore's timeouts for reading and for retrying both run while a request is still being sent."""
+        return _s3(self._url, PART_SECONDS, PART_SECONDS)
 
     @storage_errors()
     def read(self, key: str, kind: type[RecordT]) -> RecordT | None:
@@ -79,16 +80,22 @@ class Storage:
     def write(self, key: str, record: BaseModel, *, once: bool = False) -> bool:
         """Store a record. With `once`, only the first writer of the key succeeds, and is told so."""
         text = json.dumps({"format_version": FORMAT_VERSION, **record.model_dump(mode="json")}).encode()
-        try:
-            if self.folder:
+        if self.folder:
+            try:
                 with scratch_folder(self.staging) as scratch:
                     (scratch / "record").write_bytes(text)
                     _move_durably(scratch / "record", self.folder, key, once)
-            else:
+            except FileExistsError:
+                return False
+            return True
+        for _ in range(WRITE_TRIES):
+            try:
                 self._store.put(key, text, mode="create" if once else "overwrite")
-        except (AlreadyExistsError, FileExistsError):
-            return False
-        return True
+                return True
+            except AlreadyExistsError:  # also what obstore makes of S3's 409, which means "try again"
+                if once and self.exists(key):
+                    return False
+        raise OSError(f"S3 keeps reporting a conflict on {key}")
 
     @storage_errors()
     def move_in(self, source: Path, key: str) -> None:
@@ -103,7 +110,7 @@ class Storage:
 
     def _upload(self, file: Path, key: str) -> None:
         part = max(8 * MIB, file.stat().st_size // 9000)  # S3 allows 10,000 parts
-        self._store.put(key, file, chunk_size=part, max_concurrency=6)
+        self._uploads.put(key, file, chunk_size=part, max_concurrency=6)
 
     @storage_errors()
     def fetch(self, key: str, target: Path) -> Path | None:
@@ -154,6 +161,16 @@ class Storage:
     def each(self, read: Callable[[str], T], names: Iterable[str]) -> list[T]:
         """`read` of every name, side by side where each costs a round trip."""
         return list((map if self.folder else self._pool.map)(read, names))
+
+
+def _s3(url: str, silence_seconds: float, retry_seconds: float) -> S3Store:
+    """A large download may take any time, so long as it never stalls."""
+    silence = timedelta(seconds=silence_seconds)
+    return S3Store.from_url(
+        url,
+        client_options={"allow_http": True, "timeout": "7d", "read_timeout": silence},
+        retry_config={"max_retries": 4, "retry_timeout": timedelta(seconds=retry_seconds)},
+    )
 
 
 def _move_durably(source: Path, root: Path, key: str, once: bool = False) -> None:
