@@ -48,9 +48,12 @@ def work() -> None:
             while queue.workers() is None:
                 time.sleep(0.25)
         worker = None
-        with suppress(RedisError, StopRequested):
-            worker = LeasingWorker(settings, queue)
-            worker.work()
+        try:
+            with suppress(StopRequested):
+                worker = LeasingWorker(settings, queue)
+                worker.work()
+        except RedisError as error:
+            queue.log_failure(error)
         if worker and worker.stopping:
             return
         time.sleep(0.25)

@@ -32,7 +32,12 @@ def test_an_empty_key_is_no_key(monkeypatch):
         ("WORDWELL_PORT", "http"),
         ("WORDWELL_MAX_DIM", "0"),
         ("WORDWELL_STORAGE_URL", "ftp://user:secret@store"),
+        ("WORDWELL_STORAGE_URL", "s3://key:secret@bucket"),
+        ("WORDWELL_STORAGE_URL", "s3://my bucket"),
         ("WORDWELL_REDIS_URL", "user:secret@redis"),
+        ("WORDWELL_REDIS_URL", "redis://:secret/1@127.0.0.1"),
+        ("WORDWELL_REDIS_URL", "redis://:/secret@127.0.0.1"),
+        ("WORDWELL_REDIS_URL", "redis://:secret@127.0.0.1?unknown=1"),
         ("WORDWELL_READ_KEY", "secret"),
     ],
 )
@@ -41,6 +46,18 @@ def test_a_bad_setting_is_named_and_its_value_is_not_shown(monkeypatch, name, va
     with pytest.raises(WordwellError, match=name) as caught:
         load_settings()
     assert "secret" not in caught.value.message
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("AWS_ENDPOINT_URL", "127.0.0.1:8333"), ("AWS_ENDPOINT_URL", ""), ("AWS_ACCESS_KEY_ID", "key\r")],
+)
+def test_an_aws_variable_that_fits_no_request_is_named_if_the_store_is_in_s3(monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    load_settings()
+    monkeypatch.setenv("WORDWELL_STORAGE_URL", "s3://bucket")
+    with pytest.raises(WordwellError, match=name):
+        load_settings()
 
 
 def test_printed_settings_hold_no_secret():

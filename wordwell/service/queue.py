@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import rq
+import structlog
 from pydantic import BaseModel
 from redis import ConnectionError as RedisConnectionError
 from redis import Redis, RedisError
@@ -24,6 +25,8 @@ T = TypeVar("T")
 TASK = "wordwell.worker.runner.run_job"
 TIMEOUTS: dict[str, Any] = {"socket_timeout": 1, "socket_connect_timeout": 1}
 _WORKERS, _COUNTS = "wordwell:workers", "wordwell:counts"
+QUIET_SECONDS = 60  # between one process's warnings that Redis fails
+log = structlog.get_logger()
 
 # A lease that Redis has lost is simply taken again.
 _HOLD = """
@@ -42,7 +45,10 @@ class Live(BaseModel):
 
 
 def connect(settings: Settings) -> Redis:
-    """The one retry replaces a connection that a restart of Redis has closed."""
+    """The one retry replaces a connection that a restart of Redis has closed.
+
+    It may repeat a command whose reply was lost. Only the counts for metrics are the worse for that.
+    """
     return Redis.from_url(
         settings.queue_url, retry=Retry(NoBackoff(), 1, (RedisConnectionError,)), **TIMEOUTS
     )
@@ -67,7 +73,8 @@ def _unless_down(method: Callable[Concatenate["Queue", P], T]) -> Callable[Conca
             return None
         try:
             return method(queue, *args, **kwargs)
-        except RedisError:
+        except RedisError as error:
+            queue.log_failure(error)
             queue.down_until = 2 * time.monotonic() - began
             return None
 
@@ -79,7 +86,13 @@ class Queue:
         self._redis: Any = connect(settings)
         self._rq = rq_queue(self._redis)
         self._lease_ms = int(settings.lease_seconds * 1000)
-        self.down_until = 0.0
+        self.down_until = self._quiet_until = 0.0
+
+    def log_failure(self, error: RedisError) -> None:
+        """A wrong password or a full Redis would otherwise look like any outage."""
+        if time.monotonic() >= self._quiet_until:
+            self._quiet_until = time.monotonic() + QUIET_SECONDS
+            log.warning("Redis failed", reason=str(error))
 
     @_unless_down
     def put(self, job: str, *, first: bool = False) -> None:

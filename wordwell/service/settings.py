@@ -3,26 +3,31 @@
 import hashlib
 import ipaddress
 import os
+import re
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, Self
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, urlsplit
 
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
+from redis import ConnectionPool, RedisError
 
 from wordwell.errors import WordwellError
 from wordwell.limits import Limits
 from wordwell.options import invalid_request
 
 LONGEST_SOCKET_PATH = 103  # bytes, on macOS; Linux allows 107
+S3_ENDPOINTS = ("AWS_ENDPOINT", "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3")
+S3_HEADERS = ("AWS_ACCESS_KEY_ID", "AWS_SESSION_TOKEN", "AWS_REGION", "AWS_DEFAULT_REGION")
 
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="WORDWELL_", env_ignore_empty=True, frozen=True)
 
     data_dir: Path = Field(Path("wordwell-data"), description="This host's folder")
-    storage_url: str | None = Field(None, pattern=r"^(s3://[^/]|file:///)", description="The store")
+    storage_url: str | None = Field(None, pattern=r"^(s3://[\w.-]+(/|$)|file:///)", description="The store")
     redis_url: str | None = Field(None, pattern=r"^(rediss?|unix)://", repr=False, description="The queue")
     api_key: SecretStr | None = Field(None, description="The bearer key that may do everything")
     read_key: SecretStr | None = Field(None, description="A bearer key that may only query")
@@ -39,6 +44,30 @@ class Settings(BaseSettings):
     @classmethod
     def _absolute(cls, folder: Path) -> Path:
         return folder.expanduser().resolve()
+
+    @field_validator("redis_url")
+    @classmethod
+    def _readable_by_redis(cls, url: str | None) -> str | None:
+        """redis-py would fail only at the first command, and quote a piece of the password."""
+        if url is None:
+            return url
+        with suppress(ValueError, TypeError, RedisError):
+            ConnectionPool.from_url(url).make_connection()  # opens no socket
+            if url.startswith("unix") or url.count("@") == urlsplit(url).netloc.count("@"):
+                return url
+        raise ValueError("check its port and options, and write / ? # in a password as %2F %3F %23")
+
+    @field_validator("storage_url")
+    @classmethod
+    def _aws_variables_fit_a_request(cls, url: str | None) -> str | None:
+        """On these obstore panics at each request, with an error that `except Exception` lets through."""
+        if url and url.startswith("s3"):
+            for name, value in os.environ.items():
+                if name in S3_ENDPOINTS and not re.fullmatch(r"https?://\S+", value):
+                    raise ValueError(f"{name} must begin with https:// or http://, and hold no space")
+                if name in S3_HEADERS and not value.isprintable():
+                    raise ValueError(f"{name} holds a line break or another control character")
+        return url
 
     @model_validator(mode="after")
     def _read_key_restricts(self) -> Self:
