@@ -15,6 +15,7 @@ from tests.system.workload import BRIEF, CORPUS
 
 ROOT = Path(__file__).parents[2]
 DOCKERFILE = (ROOT / "Dockerfile").read_text().replace("\\\n", "")
+ELSEWHERE = "WORDWELL_PORT=9000\nWORDWELL_HOST=127.0.0.1\nWORDWELL_DATA_DIR=/tmp/data\n"
 
 pytestmark = pytest.mark.skipif(not shutil.which("docker-compose"), reason="docker-compose is not on PATH")
 
@@ -32,7 +33,7 @@ def instruction(name):
 @pytest.fixture(scope="module")
 def services(tmp_path_factory):
     folder = tmp_path_factory.mktemp("compose")
-    (folder / ".env").write_text("WORDWELL_API_KEY=the-key\nWORDWELL_MAX_BATCH=7\n")
+    (folder / ".env").write_text("WORDWELL_API_KEY=the-key\nWORDWELL_MAX_BATCH=7\n" + ELSEWHERE)
     return json.loads(compose_config(folder).stdout)["services"]
 
 
@@ -44,9 +45,18 @@ def test_compose_refuses_to_start_without_a_key(tmp_path):
 
 def test_only_the_apis_publish_ports_and_only_on_loopback(services):
     published = {
-        (name, port["host_ip"]) for name, service in services.items() for port in service.get("ports", [])
+        name: f"{port['host_ip']}:{port['published']}"
+        for name, service in services.items()
+        for port in service.get("ports", [])
     }
-    assert published == {("api", "127.0.0.1"), ("s3-api", "127.0.0.1")}
+    assert published == {"api": "127.0.0.1:9000", "s3-api-1": "127.0.0.1:8001", "s3-api-2": "127.0.0.1:8002"}
+
+
+def test_no_setting_moves_a_container_off_its_port_or_its_volume(services):
+    image = dict(pair.split("=") for pair in instruction("ENV").split())
+    for name in ("api", "worker", "s3-api-1", "s3-api-2", "s3-worker"):
+        for variable in re.findall(r"(\w+)=", ELSEWHERE):
+            assert services[name]["environment"][variable] == image[variable]
 
 
 def test_the_image_runs_as_a_user_who_can_write_data_and_kernels(services):
@@ -58,13 +68,13 @@ def test_the_image_runs_as_a_user_who_can_write_data_and_kernels(services):
 
 
 def test_the_s3_profile_shares_no_volume_and_no_queue_with_the_default(services):
-    api, worker = services["s3-api"], services["s3-worker"]
+    api, worker = services["s3-api-2"], services["s3-worker"]
     assert api["environment"] == worker["environment"]
     assert api["environment"]["WORDWELL_REDIS_URL"] != services["api"]["environment"]["WORDWELL_REDIS_URL"]
     assert (
         api["environment"]["AWS_SECRET_ACCESS_KEY"] == services["s3"]["environment"]["AWS_SECRET_ACCESS_KEY"]
     )
-    assert [(each["deploy"]["replicas"], "volumes" in each) for each in (api, worker)] == [(2, False)] * 2
+    assert (worker["deploy"]["replicas"], "volumes" in api, "volumes" in worker) == (2, False, False)
 
 
 def test_the_s3_profiles_checks_pass_on_a_real_server_whose_bucket_exists(services, s3_server):
@@ -83,7 +93,7 @@ def test_the_services_own_commands_train_and_answer(services, tmp_path):
         local = {
             variable: value.replace("redis:6379", f"127.0.0.1:{port}") for variable, value in given.items()
         }
-        return clean_environment(data_dir=tmp_path / "data", job_niceness=0) | local
+        return local | clean_environment(data_dir=tmp_path / "data", host="127.0.0.1", port=0, job_niceness=0)
 
     redis = [queue_program(), *services["redis"]["command"][1:], "--bind", "127.0.0.1", "--port", port]
     worker = [*WORDWELL, *services["worker"]["command"]]
