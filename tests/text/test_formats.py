@@ -172,7 +172,8 @@ def test_a_web_page_is_read_only_when_asked():
     "content",
     [
         *("\n".join(map(mark.join, BASKETS)) for mark in ["\t", ",", ", ", ";", "|"]),
-        table(BASKETS, quoting=csv.QUOTE_ALL),
+        *(table(BASKETS, quoting=csv.QUOTE_ALL, delimiter=mark) for mark in ",\t "),
+        "# Exported: today, at noon\nsep=;\n" + table(BASKETS, delimiter=";"),
         table([["user", "items"], *enumerate(map(",".join, BASKETS))]),
         table([["user", "items"], *enumerate(BASKETS)]),
         json_lines(BASKETS),
@@ -180,7 +181,7 @@ def test_a_web_page_is_read_only_when_asked():
         json_lines({"bought": [{"sku": key} for key in basket]} for basket in BASKETS),
         parquet({"user": range(4), "bought": BASKETS}),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_item_keys_are_opaque_however_they_are_listed(content):
     corpus = encoded(content, format="sequences")
@@ -198,6 +199,20 @@ def test_item_keys_are_opaque_however_they_are_listed(content):
 )
 def test_keys_between_spaces_may_hold_other_separators(lines):
     assert sentences("\n".join(map(" ".join, lines)), format="sequences") == lines
+
+
+def test_quotes_and_hashes_that_belong_to_keys_stay():
+    lines = [['"Heroes"', '12" single'], ["#", "Low"], ["Low", '"Heroes"']]
+    assert sentences("\n".join(map("\t".join, lines)), format="sequences") == lines
+
+
+def test_a_no_break_space_between_keys_gets_a_hint():
+    assert "no-break" in previewed("A1\xa0B2\nB2 A1\n", format="sequences").hint
+    assert previewed("A1 B2\nB2 A1\n", format="sequences").hint is None
+
+
+def test_a_first_row_longer_than_the_sample_is_not_taken_for_the_end():
+    assert len(sentences("id,text\n1," + "word " * 60_000 + "\n")[0]) == 60_000
 
 
 def test_an_item_named_like_a_heading_makes_no_header():
@@ -232,7 +247,9 @@ def test_items_uploaded_as_text_are_previewed_as_they_will_be_read_with_a_hint()
     assert previewed("In 1865 she fell down").hint is None
 
 
-@pytest.mark.parametrize("content", ["", "\n \n", "\ufeff", "id,text\n", gzip.compress(b"")])
+@pytest.mark.parametrize(
+    "content", ["", "\n \n", "\ufeff", "id,text\n", "id,stars,review\n", gzip.compress(b"")]
+)
 def test_an_empty_upload_is_refused(content):
     assert refusal(previewed, content).code == "no_vocabulary"
 

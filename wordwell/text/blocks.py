@@ -4,6 +4,7 @@ A piece is what stands between two separators. In running text those are ASCII w
 may hold any character, so they are separated by two bytes that UTF-8 never uses.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import AnyStr
 
@@ -14,6 +15,7 @@ from wordwell.text.decoding import BLOCK_BYTES
 KEY_END, LIST_END = b"\xff", b"\xfe"
 SPACES = b" \t\r\x0b\x0c\0"
 
+_ANY_SPACE = re.compile(b"[%s]" % SPACES)
 _CLAUSE_ENDS = [mark.encode() for mark in "。，、！？,;"]
 _CLAUSE_BYTES = 4096
 
@@ -66,6 +68,15 @@ def batches(parts: Iterable[AnyStr]) -> Iterator[list[AnyStr]]:
             batch, size = [], 0
     if batch:
         yield batch
+
+
+def line_end(listed: bool) -> bytes:
+    return LIST_END if listed else b"\n"
+
+
+def pieces(line: bytes, listed: bool) -> list[bytes]:
+    """One line of a block, split as training splits it."""
+    return list(filter(None, line.split(KEY_END) if listed else _ANY_SPACE.split(line)))
 
 
 def token_too_long(token: bytes, limits: Limits) -> WordwellError:

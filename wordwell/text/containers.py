@@ -64,6 +64,8 @@ class Member:
     name: str
     media_type: str
     stream: IO[bytes]
+    encoding: str | None = None
+    """What its first bytes look like."""
 
 
 class Upload:
@@ -92,7 +94,7 @@ class Upload:
 
     def __iter__(self) -> Iterator[Member]:
         name = self.source.name
-        whole = self._decompressed(Member(name, _media_type(self._file), self._file), "upload")
+        whole = self._decompressed(_identified(name, self._file), "upload")
         if whole.media_type == _TAR or (whole.media_type == ZIP and not self.compression):
             self.is_archive = True
             with _damage_reported(name):
@@ -159,7 +161,7 @@ class Upload:
 
     def _metered(self, name: str, stream: IO[bytes], layer: str) -> Member:
         metered = io.BufferedReader(_Metered(name, stream, partial(self._count, layer)), _HEAD_BYTES)
-        return Member(name, _media_type(metered), metered)
+        return _identified(name, metered)
 
     def _count(self, layer: str, size: int) -> None:
         self._bytes_by_layer[layer] += size
@@ -224,12 +226,13 @@ def seekable(stream: IO[bytes]) -> Iterator[IO[bytes]]:
         yield copy
 
 
-def _media_type(stream: Any) -> str:
+def _identified(name: str, stream: Any) -> Member:
     head = stream.peek(_HEAD_BYTES)[:_HEAD_BYTES]
     for signature, media_type in _SIGNATURES.items():
         if head.startswith(signature):
-            return media_type
-    return chardet.detect(head)["mime_type"] or "text/plain"
+            return Member(name, media_type, stream)
+    found = chardet.detect(head, compat_names=False)
+    return Member(name, found["mime_type"] or "text/plain", stream, found["encoding"])
 
 
 @contextlib.contextmanager

@@ -13,7 +13,8 @@ from wordwell.text.containers import Member
 
 BLOCK_BYTES = MIB
 
-_NOT_ASCII = re.compile(rb"[\x00\x80-\xff]|\x1b\$")
+_NOT_ASCII = re.compile(rb"[\x80-\xff]")
+_NOT_LIKE_ASCII = ("utf-16", "utf-32", "iso2022")  # though all their bytes may be under 128
 _SAMPLE_BYTES, _LEAD_IN_BYTES = 1 << 16, 1 << 10
 
 
@@ -23,6 +24,8 @@ class Decoder:
     def __init__(self, member: Member, encoding: str | None) -> None:
         self._member = member
         self._encoding = _checked(encoding) if encoding else None
+        if not encoding and (member.encoding or "").startswith(_NOT_LIKE_ASCII):
+            self._encoding = member.encoding
 
     @property
     def encoding(self) -> str:
@@ -34,7 +37,7 @@ class Decoder:
         line, data = 1, None
         while data != b"":
             data = self._member.stream.read(BLOCK_BYTES)
-            if not self._encoding and not _is_ascii(data, first=line == 1):
+            if not self._encoding and not data.isascii():
                 data += self._member.stream.read(_SAMPLE_BYTES)
                 self._encoding = _detect(data)
                 decoder = codecs.getincrementaldecoder(self.encoding)()
@@ -73,12 +76,8 @@ def _checked(encoding: str) -> str:
     return codecs.lookup(encoding).name
 
 
-def _is_ascii(data: bytes, first: bool) -> bool:
-    """UTF-16 and ISO-2022 can be all in bytes under 128, and show themselves by NULs and escapes."""
-    return data.isascii() and not (first and (data.count(0, 0, 256) > 2 or b"\x1b$" in data[:_SAMPLE_BYTES]))
-
-
 def _detect(data: bytes) -> str:
+    # After a long run of ASCII, chardet takes any code page for Windows-1252.
     first = match.start() if (match := _NOT_ASCII.search(data)) else 0
     sample = data[max(0, first - _LEAD_IN_BYTES) :][:_SAMPLE_BYTES]
     # chardet takes UTF-8 with one stray byte for a code page, which would garble every accent in silence.

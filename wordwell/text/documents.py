@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
+from itertools import chain, tee
 from typing import IO, Any
 
 from wordwell.errors import WordwellError
@@ -17,7 +17,7 @@ from wordwell.text.decoding import Decoder, whole_lines
 from wordwell.text.fields import Value, choose_field, is_prose
 from wordwell.text.json_lines import json_records, looks_like_json
 from wordwell.text.parquet import parquet_records
-from wordwell.text.sequences import find_separator, split_keys
+from wordwell.text.sequences import find_separator, is_all_quoted, notes_at_top, split_keys
 from wordwell.text.tables import Table, find_table, read_column
 from wordwell.text.wrapping import is_wrapped, unwrap
 
@@ -116,7 +116,10 @@ class _Reader:
             return Document(
                 "text", text_blocks(unwrap(blocks) if wrapped else blocks, self.limits), wrapped=wrapped
             )
-        return self._written_keys(sample, text_blocks(blocks, self.limits), lines)
+        start = notes_at_top(sample)
+        blocks = chain([next(blocks)[start:]], blocks)
+        lines = whole_lines(blocks, self.name, self.limits)
+        return self._written_keys(sample[start:], text_blocks(blocks, self.limits), lines)
 
     def _json(self, lines: Iterator[str]) -> Document:
         rest = json_records(lines, self.name, self.limits)
@@ -126,6 +129,10 @@ class _Reader:
         return self._field("jsonl", field, columns[field], records.read_field(chain(sample, rest), field))
 
     def _table(self, table: Table, lines: Iterator[str]) -> Document:
+        if not table.sample:  # there is only a header, unless the first row is longer than the sample
+            lines, ahead = tee(lines)
+            if next(read_column(ahead, table, table.names[0], self.name, self.limits), None) is None:
+                return Document("csv", iter(()))
         columns = table.columns()
         field = choose_field(columns, self.options.field, self.name, self.items)
         return self._field(
@@ -148,6 +155,6 @@ class _Reader:
     def _written_keys(self, sample: str, as_blocks: Iterator[bytes], as_lines: Iterable[str]) -> Document:
         """Sequences written as text, given in two lazy forms of which one is read."""
         separator = self.options.separator or find_separator(sample)
-        if separator == "space":
+        if separator == "space" and not is_all_quoted(sample):
             return Document("sequences", as_blocks, separator=separator)
         return Document("sequences", list_blocks(split_keys(as_lines, separator)), True, separator=separator)

@@ -1,13 +1,12 @@
 """A quick look at the head of an upload: how it will be read, or why it cannot be."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
 from wordwell.errors import WordwellError
 from wordwell.limits import MIB, Limits
-from wordwell.text.blocks import KEY_END, LIST_END, SPACES, token_too_long
+from wordwell.text.blocks import line_end, pieces, token_too_long
 from wordwell.text.containers import Upload
 from wordwell.text.documents import Document, read_documents
 from wordwell.text.pipeline import Pipeline
@@ -21,7 +20,7 @@ _ITEMS_HINT = (
     "These look like item ids, but will be lower-cased and split as words. "
     "To keep them exactly, upload the file with format=sequences."
 )
-_ANY_SPACE = re.compile(b"[%s]" % SPACES)
+_NO_BREAK_HINT = "Some keys hold a no-break space. If it should separate them, replace it with a plain one."
 
 
 def preview(source: Source, limits: Limits) -> Preview:
@@ -38,11 +37,17 @@ def preview(source: Source, limits: Limits) -> Preview:
     if not facts:
         raise WordwellError(
             "no_vocabulary",
-            f"{source.name} is empty, or no word was found in it. Upload a file with text; "
+            f"{source.name} is empty, has only a header, or holds no word. Upload a file with text; "
             "if its symbols are the keys, use format=sequences.",
         )
-    hint = _ITEMS_HINT if facts["format"] != "sequences" and looks_like_items(sentences) else None
-    return Preview(**facts, **files, sentences=sentences, hint=hint)
+    return Preview(**facts, **files, sentences=sentences, hint=_hint(facts, sentences))
+
+
+def _hint(facts: dict[str, Any], sentences: list[list[str]]) -> str | None:
+    if facts["format"] != "sequences":
+        return _ITEMS_HINT if looks_like_items(sentences) else None
+    glued = facts["separator"] == "space" and any("\xa0" in key for keys in sentences for key in keys)
+    return _NO_BREAK_HINT if glued else None
 
 
 def _try_unpacking(source: Source, limits: Limits) -> dict[str, Any]:
@@ -65,7 +70,7 @@ def _line_heads(document: Document, size: int) -> Iterator[bytes]:
     """The first bytes of each line of the first blocks."""
     rest = b""
     for block in islice(document.blocks, _MOST_BLOCKS):
-        *lines, rest = (rest + block).split(LIST_END if document.listed else b"\n")
+        *lines, rest = (rest + block).split(line_end(document.listed))
         yield from (line[:size] for line in lines if line)
         rest = rest[:size]
     yield rest[:size]
@@ -74,10 +79,10 @@ def _line_heads(document: Document, size: int) -> Iterator[bytes]:
 def _sentences(document: Document, limits: Limits) -> Iterator[list[str]]:
     for head in islice(_line_heads(document, _SENTENCE_BYTES + limits.token_bytes), _MOST_LINES):
         if document.format == "sequences":
-            tokens = head.split(KEY_END) if document.listed else _ANY_SPACE.split(head)
+            tokens = pieces(head, document.listed)
         else:
             tokens = Pipeline().spaced(head.decode(errors="ignore")).encode().split()
         if len(longest := max(tokens, key=len, default=b"")) > limits.token_bytes:
             raise token_too_long(longest, limits)
-        if shown := [token.decode(errors="ignore") for token in tokens if token]:
+        if shown := [token.decode(errors="ignore") for token in tokens]:
             yield shown[:_TOKENS_A_SENTENCE]

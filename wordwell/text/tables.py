@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -12,11 +11,9 @@ from typing import Any
 
 from wordwell.errors import WordwellError
 from wordwell.limits import Limits
+from wordwell.text.cells import MARKS
 from wordwell.text.fields import Value
 
-csv.field_size_limit(sys.maxsize)  # the module has one limit for the process; `record_bytes` is ours
-
-_DELIMITERS = "\t,;|"
 _NO_DELIMITER = "\0"  # for a single column, whose commas are part of its text
 _USUAL_HEADING = re.compile(
     r"text|sentence|content|body|title|label|category|id|index"
@@ -51,7 +48,7 @@ class Table:
 
 def find_table(sample: str, field: str | None, expected: bool) -> Table | None:
     """The table that the sample's lines form. If one is `expected`, a single column will do."""
-    tables = [table for mark in _DELIMITERS if (table := _table_with(mark, sample, field, expected))]
+    tables = [table for mark in MARKS.values() if (table := _table_with(mark, sample, field, expected))]
     if not tables and expected and (rows := _sample_rows(sample, _NO_DELIMITER)):
         tables = [_describe(_NO_DELIMITER, rows, 0, field)]
     if not tables:
