@@ -65,6 +65,8 @@ PAIRS = "tiger\tcat\t7.35\nbook\tpaper\t7\nyear\t1984\t0.5\n"
         "score,word1,,word2\n7.35,tiger,,cat\n7,book,,paper\n0.5,year,,1984\n",
         ",a,b,score\n0,tiger,cat,7.35\n1,book,paper,7\n2,year,1984,0.5\n",
         "#id;word1;word2;score;\n0;tiger;cat;7.35;\n1;book;paper;7;\n2;year;1984;0.5;\n",
+        "pos,word2,word1,value\nN,cat,tiger,7.35\nN,paper,book,7.0\nN,1984,year,0.5\n",
+        "```tsv\n" + PAIRS.replace("7.35", "７．３５").replace("cat", "cat\0") + "```\n",
         "word1 word2 POS conc SimLex999\ntiger cat N 5 7.35\nbook paper N 4.9 7\nyear 1984 N 3 0.5\n",
     ],
     ids=lambda _: "",
@@ -81,6 +83,8 @@ def test_pairs_are_the_same_however_they_were_saved(read, content):
 
 def test_pairs_may_be_of_item_ids_or_of_several_words(read):
     assert read("1 22375 4\n2 22492 3\n", "pairs").cases[1] == Case(("2", "22492"), rating=3)
+    noted = "word1,word2,score,note\n11,22375,4,same\n12,22492,3,other\n"
+    assert read(noted, "pairs").cases[1] == Case(("12", "22492"), rating=3)
     assert read("fin de semana\tsemana\t3.0\n").cases[0].words == ("fin de semana", "semana")
 
 
@@ -90,11 +94,13 @@ def test_pairs_may_be_of_item_ids_or_of_several_words(read):
         ": family\nman king woman queen\n: past tense\ngo went see saw\n",
         "My own analogies\n\n:family\n  man\tking\twoman\tqueen\n: past tense\ngo\twent\tsee\tsaw",
         "These are my analogies\n: family\nman king woman queen\n: past tense\ngo went see saw\n",
+        "d,c,b,a,note\n: family\nqueen,woman,king,man,easy\n: past tense\nsaw,see,went,go,\n",
+        "a b c d\n: family\n1 man king woman queen\n: past tense\n2 go went see saw\n",
         "a,b,c,d\n: family,,,\nman,king,woman,queen\n,,,\n: past tense,,,\ngo,went,see,saw\n",
     ],
 )
 def test_analogies_are_the_same_however_they_were_saved(read, content):
-    assert read(content).cases == (
+    assert read(content, "analogies" if "note" in content or "1" in content else None).cases == (
         Case(("man", "king", "woman", "queen"), "family"),
         Case(("go", "went", "see", "saw"), "past tense"),
     )
@@ -111,6 +117,9 @@ def test_analogies_are_the_same_however_they_were_saved(read, content):
         "word,group\napple,fruit\npear,fruit\nplum,fruit\nlion,big cats\ntiger,big cats\n",
         "fruit\tapple\nfruit\tpear\nfruit\tplum\nbig cats\tlion\nbig cats\ttiger\n",
         "fruit\tapple pear plum\nbig cats\tlion tiger\n",
+        "fruit：apple pear plum\nbig cats：lion tiger\n",
+        "apple,fruit\npear,Fruit\nplum,fruit.\nlion,big cats\ntiger,ｂig cats\n",
+        "word,group,note\napple,fruit,red\npear,fruit,\nplum,fruit,x\nlion,big cats,y\ntiger,big cats,z\n",
     ],
 )
 def test_groups_are_the_same_however_they_were_saved(read, content):
@@ -118,6 +127,17 @@ def test_groups_are_the_same_however_they_were_saved(read, content):
     assert members == [("fruit", word) for word in ("apple", "pear", "plum")] + [
         ("big cats", word) for word in ("lion", "tiger")
     ]
+
+
+def test_a_group_of_words_that_sound_like_headings_is_no_header(read):
+    assert len(read("word term class\ncat dog pig\nred blue green\n", "groups")) == 9
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"), [("a,b,c,d", "analogies"), ("word1,word2,score", "pairs"), ("word,group", "groups")]
+)
+def test_a_header_alone_is_named(read, content, kind):
+    assert "header with nothing under it" in refusal(read, content, kind).message
 
 
 def test_groups_need_no_names_and_may_hold_hashtags(read):
@@ -134,6 +154,7 @@ def test_groups_need_no_names_and_may_hold_hashtags(read):
     [
         "A b c\nb c c\nc\nc b A\n",
         "A,b,c\r\nb,c,c\r\nc\r\nc,b,A",
+        "A b c\0\nb c c\nc\nc b A\n",
         '["A", "b", "c"]\n["b", "c", "c"]\n["c"]\n["c", "b", "A"]\n',
     ],
 )
@@ -157,6 +178,8 @@ def test_a_kind_that_is_not_plain_is_asked_for(read, content):
         ("a b n/a\nc d 1.5\ne f 2.5\n", "pairs", 1),
         ("w1,w2,score\na,b,\nc,d,1.5\ne,f,2.5\n", "pairs", 2),
         (": s\nman king woman\nman king woman queen\n", "analogies", 2),
+        ('a,b,c,d\n"man\nkind",king,woman,queen\n', "analogies", 2),
+        ("a b c d\nman king woman queen\nnew york usa paris france\n", "analogies", 3),
         ("a b 1.5 3\nc d 2.5 4\n", "pairs", 2),
         ("man king woman queen\n", "pairs", 1),
         ("fruit: apple pear\ncats: lion tiger\nplum fig\n", "groups", 3),
@@ -169,7 +192,8 @@ def test_a_line_that_does_not_fit_is_named_rather_than_dropped(read, content, ki
 
 @pytest.mark.parametrize("kind", [None, "analogies", "pairs", "groups", "sequences"])
 def test_an_empty_file_is_refused(read, kind):
-    assert refusal(read, "\n\n", kind).code == "bad_file"
+    error = refusal(read, "\n\n", kind)
+    assert (error.code, "is empty" in error.message) == ("bad_file", True)
 
 
 @pytest.mark.parametrize("kind", ["pairs", "sequences"])

@@ -1,12 +1,12 @@
 """A test set: the cases that a model is scored on, of one of four kinds."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from wordwell.options import TestKind
+from wordwell.options import Separator, TestKind
 
 
 class Case(NamedTuple):
@@ -21,6 +21,10 @@ class Case(NamedTuple):
 class TestSet:
     kind: TestKind
     cases: tuple[Case, ...]
+    separator: Separator | None = None
+    """What the keys were split at, for sequences that are written as text."""
+    other_readings: tuple["TestSet", ...] = ()
+    """The same file split at each other separator in it. Only a model can tell which is meant."""
 
     def __len__(self) -> int:
         return len(self.cases)
@@ -38,7 +42,11 @@ class TestSet:
         parts: dict[bool, list[Case]] = {True: [], False: []}
         for unit, case in zip(units, self.cases, strict=True):
             parts[unit in first].append(case)
-        return TestSet(self.kind, tuple(parts[True])), TestSet(self.kind, tuple(parts[False]))
+        others = [reading.split(share, seed) for reading in self.other_readings]
+        return (
+            replace(self, cases=tuple(parts[True]), other_readings=tuple(part for part, _ in others)),
+            replace(self, cases=tuple(parts[False]), other_readings=tuple(rest for _, rest in others)),
+        )
 
 
 def next_item_test(endings: Iterable[tuple[str, str]]) -> TestSet:

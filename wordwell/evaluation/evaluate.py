@@ -30,6 +30,7 @@ class _Covered:
     mask: np.ndarray  # one value for each case of the test
     cases: list[Case]
     rows: np.ndarray  # for each covered case, the rows of its words
+    missing: list[str]  # the words with no row, most used first
 
 
 def evaluate(
@@ -48,13 +49,9 @@ def evaluate(
     of_items = test.kind == "sequences"
     cutoff = cutoff or (None if of_items else DEFAULT_CUTOFF)
     candidate = Candidate(model, cutoff, ignore_case=not (case_sensitive or of_items))
-    uses = Counter(word for case in test.cases for word in case.words)
-    row_of = {word: candidate.find(word) for word in uses}
-    rows = [[row_of[word] for word in case.words] for case in test.cases]
-    mask = np.array([MISSING not in of_case for of_case in rows], bool)
-    kept = np.flatnonzero(mask).tolist()
-    table = np.array([rows[at] for at in kept] or np.empty((0, 4)), np.int64)
-    covered = _Covered(candidate, test, mask, [test.cases[at] for at in kept], table)
+    readings = (_cover(candidate, reading) for reading in (test, *test.other_readings))
+    covered = max(readings, key=lambda reading: len(reading.cases))
+    test = covered.test
     match test.kind:
         case "analogies":
             metric, (estimate, detail) = "accuracy", _score_analogies(covered)
@@ -69,12 +66,23 @@ def evaluate(
         metric=metric,
         score=estimate.score,
         interval=estimate.interval,
-        coverage=len(kept) / max(1, len(test)),
-        covered=len(kept),
+        coverage=len(covered.cases) / max(1, len(test)),
+        covered=len(covered.cases),
         total=len(test),
-        missing=[word for word, _ in uses.most_common() if row_of[word] == MISSING][:EXAMPLES],
+        missing=covered.missing[:EXAMPLES],
         detail={"vocabulary": len(candidate.keys), **detail},
     )
+
+
+def _cover(candidate: Candidate, test: TestSet) -> _Covered:
+    uses = Counter(word for case in test.cases for word in case.words)
+    row_of = {word: candidate.find(word) for word in uses}
+    rows = [[row_of[word] for word in case.words] for case in test.cases]
+    mask = np.array([MISSING not in of_case for of_case in rows], bool)
+    kept = np.flatnonzero(mask).tolist()
+    table = np.array([rows[at] for at in kept] or np.empty((0, 4)), np.int64)
+    missing = [word for word, _ in uses.most_common() if row_of[word] == MISSING]
+    return _Covered(candidate, test, mask, [test.cases[at] for at in kept], table, missing)
 
 
 def _score_analogies(covered: _Covered) -> tuple[Estimate, dict[str, Any]]:
@@ -134,6 +142,7 @@ def _score_sequences(covered: _Covered, k: int) -> tuple[Estimate, dict[str, Any
     baseline = np.array([popular.get(last_rows[case.words[1]], np.inf) for case in covered.test.cases])
     return proportion(places < k), {
         "k": k,
+        "separator": covered.test.separator,
         **_top_k_scores(places, k),
         "most_popular": _top_k_scores(baseline, k),
     }

@@ -6,14 +6,15 @@ from collections.abc import Callable
 
 from wordwell.errors import WordwellError
 from wordwell.evaluation.cases import Case
-from wordwell.evaluation.table import Line, number_in, without_row_numbers
+from wordwell.evaluation.table import PREAMBLE_LINES, Line, number_in, under_header, without_row_numbers
 from wordwell.options import TestKind
+from wordwell.text.words import normalize
 
-PREAMBLE_LINES = 10  # of title and header above the first case
 PLAINLY_ANALOGIES = 20  # lines of four words; fewer, under no heading, could as well be groups
-ANALOGY_HEADER = re.compile(
-    r"a b c (d|expected|answer|target)|(word|w)[ _]?(1|a) (word|w)[ _]?(2|b) .*", re.I
-)
+FIRST, SECOND, THIRD, FOURTH = (f"(word|w)[ _]?[{names}]" for names in ("1a", "2b", "3c", "4d"))
+ANALOGY_HEADINGS = (f"a|{FIRST}", f"b|{SECOND}", f"c|{THIRD}", f"d|{FOURTH}|expected|answer|target")
+GROUP_HEADINGS = ("word|term|item", "group|category|class|cluster|label|topic")
+NOT_A_MEMBER = "is not a word and its group."
 FAILED_NUMBER = re.compile(r"[-+#~<>]|\d+[.,]|(n/?a|nan|inf|infinity|null|none)$", re.I)
 RATING_HEADER = re.compile(r"score|sim|rating|mean|human|gold", re.I)
 
@@ -41,20 +42,25 @@ def plain_kind(lines: list[Line]) -> TestKind:
 
 
 def analogy_cases(lines: list[Line]) -> list[Case]:
-    lines = without_row_numbers(lines, 4)
-    if lines[0].section is None and len(lines) > 1 and lines[1].section is not None:
-        lines = lines[1:]  # one line above the first heading is a title, even if it has four words
-    lines = _body(
-        lines,
-        _is_analogy,
-        "is not an analogy, which is four words: `man king woman queen`.",
-        lambda line: line.section is not None and not ANALOGY_HEADER.fullmatch(" ".join(line.cells)),
-    )
+    complaint = "is not an analogy, which is four words: `man king woman queen`."
+    if header := under_header(lines, *ANALOGY_HEADINGS):
+        lines = _named_columns(*header, complaint)
+    else:
+        lines = without_row_numbers(lines, 4)
+        if lines[0].section is None and len(lines) > 1 and lines[1].section is not None:
+            lines = lines[1:]  # one line above the first heading is a title, even if it has four words
+        lines = _body(lines, _is_analogy, complaint, lambda line: line.section is not None)
     return [Case(line.cells, line.section or "all") for line in lines]
 
 
 def pair_cases(lines: list[Line]) -> list[Case]:
-    lines = without_row_numbers(lines, 3)
+    if header := under_header(lines, FIRST, SECOND):
+        columns, lines = header
+        start = 1 if 0 not in columns and without_row_numbers(lines, 3) is not lines else 0
+        others = [at for at in range(start, max(len(line.cells) for line in lines)) if at not in columns]
+        lines = [line.only([*columns, *others]) for line in lines]
+    else:
+        lines = without_row_numbers(lines, 3)
     column = _rating_column(lines)
 
     def words(line: Line) -> tuple[str, ...]:
@@ -74,7 +80,10 @@ def pair_cases(lines: list[Line]) -> list[Case]:
 
 
 def group_cases(lines: list[Line]) -> list[Case]:
-    members = list(dict.fromkeys(member for member in _members(lines) if all(member)))
+    names: dict[str, str] = {}  # each group goes by its first spelling
+    members = dict.fromkeys(
+        (names.setdefault(_folded(group), group), word) for group, word in _members(lines) if group and word
+    )
     sizes = Counter(group for group, _ in members)
     cases = [Case((word,), group) for group, word in members if sizes[group] > 1]
     if len({case.label for case in cases}) < 2:
@@ -101,8 +110,17 @@ def _body(
     return lines[first:]
 
 
+def _named_columns(columns: list[int], lines: list[Line], complaint: str) -> list[Line]:
+    """The rows under a header, with those columns only."""
+    header, *rows = lines
+    for row in rows:
+        if len(row.cells) > len(header.cells) or not all(row.only(columns).cells):
+            raise row.refusal(complaint)
+    return [row.only(columns) for row in rows]
+
+
 def _is_analogy(line: Line) -> bool:
-    return len(line.cells) == 4 and all(line.cells) and not ANALOGY_HEADER.fullmatch(" ".join(line.cells))
+    return len(line.cells) == 4 and all(line.cells)
 
 
 def _looks_rated(line: Line) -> bool:
@@ -136,6 +154,11 @@ def _members(lines: list[Line]) -> list[tuple[str, str]]:
     """(group, word), from groups under headings, named lines, a table of two columns, or bare lines."""
     if lines[-1].section is not None:
         return [(line.section, word) for line in lines if line.section is not None for word in line.cells]
+    if header := under_header(lines, *GROUP_HEADINGS):
+        (_, group), (_, *below) = header
+        # If no name recurs, the top line is itself a group, of words such as `term` and `class`.
+        if len({_folded(*line.only([group]).cells) for line in below}) < len(below):
+            return [(row.cells[1], row.cells[0]) for row in _named_columns(*header, NOT_A_MEMBER)]
     named = [_named_group(line) for line in lines]
     if 2 * sum(map(bool, named)) > len(lines):
         _body(
@@ -145,9 +168,9 @@ def _members(lines: list[Line]) -> list[tuple[str, str]]:
     table = without_row_numbers(lines, 2)
     rows = [line.cells for line in table if len(line.cells) == 2]
     if 2 * len(rows) > len(table):
-        distinct = [len(set(column)) for column in zip(*rows, strict=True)]
+        distinct = [len(set(map(_folded, column))) for column in zip(*rows, strict=True)]
         if min(distinct) < max(distinct):  # the column that repeats names the groups
-            _body(table, lambda line: len(line.cells) == 2, "is not a word and its group.")
+            _body(table, lambda line: len(line.cells) == 2, NOT_A_MEMBER)
             names = distinct.index(min(distinct))
             return [(row[names], row[1 - names]) for row in rows]
         if all(" " in words for _, words in rows[1:]):
@@ -155,10 +178,15 @@ def _members(lines: list[Line]) -> list[tuple[str, str]]:
     return [(f"line {line.number}", word) for line in lines for word in line.cells]
 
 
+def _folded(name: str) -> str:
+    """`Fruit` and `fruit.` are one group."""
+    return normalize(name).casefold().rstrip(".")
+
+
 def _named_group(line: Line) -> tuple[str, list[str]] | None:
     """The name and the words of `name: word word`."""
     for at, cell in enumerate(line.cells):
-        name, colon, first = f"{cell} ".partition(": ")
+        name, colon, first = f"{cell} ".replace("：", ": ").partition(": ")
         if colon:
             words = list(filter(None, [first.strip(), *line.cells[at + 1 :]]))
             return " ".join([*line.cells[:at], name]), words[0].split() if len(words) == 1 else words

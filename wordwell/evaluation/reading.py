@@ -1,6 +1,7 @@
 """Reads a test file, in any encoding or compression that a corpus may have."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import AnyStr
 
@@ -9,14 +10,16 @@ from wordwell.evaluation.cases import TestSet, next_item_test
 from wordwell.evaluation.parsing import analogy_cases, group_cases, pair_cases, plain_kind
 from wordwell.evaluation.table import read_lines
 from wordwell.limits import Limits
-from wordwell.options import ReadOptions, TestKind
-from wordwell.text.blocks import KEY_END, LIST_END
+from wordwell.options import ReadOptions, Separator, TestKind
+from wordwell.text.blocks import line_end, pieces
 from wordwell.text.containers import Upload, unreadable
 from wordwell.text.decoding import Decoder
 from wordwell.text.documents import read_documents
+from wordwell.text.sequences import KEY_MARKS
 from wordwell.text.source import Source
 
-NAME = "The test file"
+NAME = "the test file"
+EMPTY = "The test file is empty, or has only a header. Send one analogy, pair, group or history a line."
 PARSERS = {"analogies": analogy_cases, "pairs": pair_cases, "groups": group_cases}
 
 
@@ -26,12 +29,13 @@ def read_test(
     """With no `kind`, it is found from the content where that is plain. `options` are as for a corpus."""
     format = "sequences" if kind == "sequences" else None
     options = (options or ReadOptions()).model_copy(update={"name": NAME, "format": format})
-    with Upload(Source(path, options), limits) as upload:
-        if kind == "sequences":
-            return _sequences(upload)
+    source = Source(path, options)
+    if kind == "sequences":
+        return _sequences(source, limits)
+    with Upload(source, limits) as upload:
         lines = read_lines("".join(_bounded(_texts(upload), "\n", limits)))
     if not lines:
-        raise WordwellError("bad_file", f"{NAME} is empty. Send one analogy, pair, group or history a line.")
+        raise WordwellError("bad_file", EMPTY)
     kind = kind or plain_kind(lines)
     return TestSet(kind, tuple(PARSERS[kind](lines)))
 
@@ -44,27 +48,47 @@ def _texts(upload: Upload) -> Iterator[str]:
         yield "\n"
 
 
-def _sequences(upload: Upload) -> TestSet:
-    """Read as a corpus of sequences is, so that a test's keys are split as the model's were."""
-    endings = []
-    for document in read_documents(upload):
-        line_end, key_end = (LIST_END, KEY_END) if document.listed else (b"\n", None)
-        for line in b"".join(_bounded(document.blocks, line_end, upload.limits)).split(line_end):
-            if len(keys := list(filter(None, line.split(key_end)))) > 1:
-                endings.append((keys[-2].decode(), keys[-1].decode()))
-    test = next_item_test(endings)
-    if not test.cases:
+def _sequences(source: Source, limits: Limits) -> TestSet:
+    """The likeliest reading, which carries the others unless the separator is set."""
+    guess, marks_in_keys = _histories(source, limits)
+    readings = [guess]
+    if guess.separator and not source.options.separator:
+        for separator in marks_in_keys:
+            options = source.options.model_copy(update={"separator": separator})
+            readings.append(_histories(replace(source, options=options), limits)[0])
+    if not (readings := [reading for reading in readings if reading.cases]):
         raise WordwellError(
-            "bad_file", f"{NAME} has no history that ends in two different items. Write one history a line."
+            "bad_file",
+            "The test file has no history that ends in two different items. Write one history a line.",
         )
-    return test
+    return replace(readings[0], other_readings=tuple(readings[1:]))
 
 
-def _bounded(blocks: Iterable[AnyStr], line_end: AnyStr, limits: Limits) -> Iterator[AnyStr]:
+def _histories(source: Source, limits: Limits) -> tuple[TestSet, list[Separator]]:
+    """The file read as a corpus of sequences is, and the other separators that are left inside its keys."""
+    endings, separator, inside = [], None, set()
+    empty = True
+    with Upload(source, limits) as upload:
+        for document in read_documents(upload):
+            end = line_end(document.listed)
+            data = b"".join(_bounded(document.blocks, end, limits))
+            for line in data.split(end):
+                keys = pieces(line, document.listed)
+                empty = empty and not keys
+                if len(keys) > 1:
+                    endings.append((keys[-2].decode(), keys[-1].decode()))
+            separator = separator or document.separator
+            inside |= {name for name, mark in KEY_MARKS.items() if mark.encode() in data}
+    if empty:
+        raise WordwellError("bad_file", EMPTY)
+    return replace(next_item_test(endings), separator=separator), sorted(inside - {separator})
+
+
+def _bounded(blocks: Iterable[AnyStr], end: AnyStr, limits: Limits) -> Iterator[AnyStr]:
     """A test is held in memory, so its limits apply to what it unpacks to."""
     size = lines = 0
     for block in blocks:
-        size, lines = size + len(block), lines + block.count(line_end)
+        size, lines = size + len(block), lines + block.count(end)
         if size > limits.body_bytes:
             raise limits.exceeded("body_bytes", "The size of the test file")
         if lines > limits.k:

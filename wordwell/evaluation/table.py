@@ -1,14 +1,15 @@
 """A test file's lines as cells, whichever separator it was saved with."""
 
-import csv
 import re
 from typing import NamedTuple
 
 from wordwell.errors import WordwellError
+from wordwell.text.cells import MARKS, NOTE, split_cells
+from wordwell.text.words import normalize
 
-SEPARATORS = "\t;|,"  # the comma last, since it may be a decimal mark between any of the others
+SEPARATORS = "".join(MARKS.values())
+PREAMBLE_LINES = 10  # of title and header above the first case
 SAMPLE_LINES = 1000
-COMMENT = re.compile(r'"?#+(\s|$)|sep=.$')  # `#nlp` is a word; `sep=;` is Excel's note to itself
 HEADING = re.compile(r'[\s",;]*:(\s.*|[^\W\d][\w-]*[\s",;]*)$')
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
 
@@ -17,6 +18,9 @@ class Line(NamedTuple):
     number: int
     cells: tuple[str, ...]
     section: str | None  # the name in the last line of the form `: name`
+
+    def only(self, columns: list[int]) -> "Line":
+        return self._replace(cells=tuple(self.cells[at] if at < len(self.cells) else "" for at in columns))
 
     def refusal(self, expected: str) -> WordwellError:
         shown = " | ".join(self.cells)[:80]
@@ -27,8 +31,9 @@ class Line(NamedTuple):
 
 def read_lines(text: str) -> list[Line]:
     """Every line that is not empty, a comment or a section's heading."""
+    text = text.replace("\0", " ")  # fixed-width exports pad with it
     numbered = [(number, line.rstrip()) for number, line in enumerate(text.split("\n"), 1)]
-    numbered = [(number, line) for number, line in numbered if line and not COMMENT.match(line.lstrip())]
+    numbered = [(number, line) for number, line in numbered if line and not NOTE.match(line)]
     separator = _separator([line for _, line in numbered[:SAMPLE_LINES] if not line.startswith(":")])
     lines, section = [], None
     for number, line in numbered:
@@ -49,7 +54,27 @@ def without_row_numbers(lines: list[Line], width: int) -> list[Line]:
     return [line._replace(cells=line.cells[1:] or ("",)) for line in lines]
 
 
+def under_header(lines: list[Line], *headings: str) -> tuple[list[int], list[Line]] | None:
+    """If a header has a cell to match each pattern: their columns, and the lines from that header on."""
+    for at, line in enumerate(lines[:PREAMBLE_LINES]):
+        matches = (
+            [column for column, cell in enumerate(line.cells) if re.fullmatch(heading, cell, re.I)]
+            for heading in headings
+        )
+        columns = [found[0] for found in matches if found]
+        if len(columns) == len(headings):
+            if not (rows := lines[at + 1 :]):
+                raise line.refusal("is a header with nothing under it. Add one case a line.")
+            # R gives its row numbers no heading, so the header does not line up.
+            lines_up = any(len(row.cells) <= len(line.cells) for row in rows)
+            return (columns, lines[at:]) if lines_up else None
+        if line.section is not None:
+            break
+    return None
+
+
 def number_in(cell: str) -> float | None:
+    cell = normalize(cell)  # full-width digits
     return float(cell.replace(",", ".")) if len(cell) < 100 and NUMBER.fullmatch(cell) else None
 
 
@@ -58,14 +83,13 @@ def _separator(lines: list[str]) -> str | None:
 
 
 def _cells(line: str, separator: str | None, number: int) -> tuple[str, ...]:
+    if separator and line.count('"') % 2 and re.search(f'(^|[{separator}]) *"[^"{separator}]+$', line):
+        raise Line(number, (line,), None).refusal(
+            "opens a quotation mark and does not close it. Mend the line."
+        )
     if separator is None or separator not in line:
         return tuple(line.split())
-    try:
-        cells = [
-            cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        ]
-    except csv.Error as error:
-        raise Line(number, (line,), None).refusal(f"cannot be split into cells: {error}.") from None
+    cells = split_cells(line, separator)
     while cells and not cells[-1]:
         cells.pop()
     return tuple(cells)
