@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager
 from importlib import import_module
 from importlib.metadata import version
 
-from fastapi import APIRouter, FastAPI
+from fastapi import APIRouter, Depends, FastAPI
 from fastapi.routing import APIRoute
 from fastapi_offline import FastAPIOffline
 
@@ -27,6 +27,7 @@ from .fast_lane import FastLane
 from .guard import BrowserGuard, KeyGuard
 from .observer import Observer
 from .open_models import OpenModels
+from .parameters import check_parameters, parameters_of_routes
 from .schema import DESCRIPTION, TAGS, complete_schema
 
 THREADS = 64  # they mostly wait for storage; with few, some long uploads to S3 would hold up all else
@@ -54,9 +55,10 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.state.models = OpenModels(app.state.service)
     routers = _routers()
     for router in routers:
-        app.include_router(router)
+        app.include_router(router, dependencies=[Depends(check_parameters)])
     handle_errors(app)
     complete_schema(app, has_key=bool(settings.api_key))
+    app.state.parameters = parameters_of_routes(app.openapi())
     _add_layers(app, settings, [route for r in routers for route in r.routes if isinstance(route, APIRoute)])
     return app
 
@@ -69,7 +71,7 @@ def _routers() -> list[APIRouter]:
 def _add_layers(app: FastAPI, settings: Settings, api_routes: list[APIRoute]) -> None:
     """From the innermost to the outermost."""
     app.add_middleware(BodyLimit, settings.limits)
-    app.add_middleware(FastLane, api_routes, app.state.models, settings.limits)
+    app.add_middleware(FastLane, api_routes, app.state.parameters, app.state.models, settings.limits)
     if settings.api_key:
         read_key = settings.read_key.get_secret_value() if settings.read_key else ""
         app.add_middleware(KeyGuard, settings.api_key.get_secret_value(), read_key, api_routes)

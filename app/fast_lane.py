@@ -1,16 +1,14 @@
 """Calls the GET query routes directly, since FastAPI's routing and solver cost more than a search does.
 
-The routes stay the one statement of their parameters. A request whose parameters do not check out goes on
+The routes stay the one statement of their parameters. A request with a missing or wrong value goes on
 to FastAPI, which words the refusal.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from inspect import iscoroutinefunction, signature
 from typing import Any
-from urllib.parse import parse_qs
 
 from fastapi import Response
-from fastapi._compat import field_annotation_is_sequence
 from fastapi.routing import APIRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -18,20 +16,30 @@ from wordwell.limits import Limits
 
 from .dependencies import current_limits, open_model
 from .open_models import OpenModels
+from .parameters import Parameters
 
 
 class FastLane:
-    def __init__(self, app: ASGIApp, routes: Iterable[APIRoute], models: OpenModels, limits: Limits) -> None:
+    def __init__(
+        self,
+        app: ASGIApp,
+        routes: Iterable[APIRoute],
+        parameters: Mapping[str, Parameters],
+        models: OpenModels,
+        limits: Limits,
+    ) -> None:
         self._app, self._models = app, models
-        self._lanes = {route.path: _Lane(route, limits) for route in routes if _fits(route)}
+        self._lanes = {
+            route.path: _Lane(route, parameters[route.name], limits) for route in routes if _fits(route)
+        }
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         lane = self._lanes.get(scope["path"]) if scope["method"] == "GET" else None
         if lane:
-            query = parse_qs(scope["query_string"].decode("latin-1"), keep_blank_values=True)
+            scope["route"] = lane.route
+            query = lane.parameters.read(scope)
             if (arguments := lane.arguments(query)) is not None:
-                scope["route"] = lane.route
-                model = await self._models.open(query["model"][-1] if "model" in query else None)
+                model = await self._models.open(query["model"][0] if "model" in query else None)
                 response = await lane.route.endpoint(model=model, **arguments)
                 return await response(scope, receive, send)
         return await self._app(scope, receive, send)
@@ -51,14 +59,10 @@ def _fits(route: APIRoute) -> bool:
 
 
 class _Lane:
-    def __init__(self, route: APIRoute, limits: Limits) -> None:
-        self.route = route
+    def __init__(self, route: APIRoute, parameters: Parameters, limits: Limits) -> None:
+        self.route, self.parameters = route, parameters
         self._fields = {field.name: field for field in route.dependant.query_params}
-        declared = {name: field.field_info for name, field in self._fields.items()}
-        self._lists = {
-            name for name, info in declared.items() if field_annotation_is_sequence(info.annotation)
-        }
-        self._required = {name for name, info in declared.items() if info.is_required()}
+        self._required = {name for name, field in self._fields.items() if field.field_info.is_required()}
         self._fixed = {"limits": limits} if "limits" in signature(route.endpoint).parameters else {}
 
     def arguments(self, query: dict[str, list[str]]) -> dict[str, Any] | None:
@@ -66,7 +70,8 @@ class _Lane:
         arguments: dict[str, Any] = self._fixed.copy()
         for name, values in query.items():
             if field := self._fields.get(name):
-                arguments[name], problems = field.validate(values if name in self._lists else values[-1])
+                given = values if name in self.parameters.lists else values[0]
+                arguments[name], problems = field.validate(given)
                 if problems:
                     return None
         return arguments if self._required <= arguments.keys() else None

@@ -1,7 +1,7 @@
 """Streams an uploaded file, raw or multipart, to a staging folder. It is written once, never held whole."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +16,7 @@ from wordwell.limits import MIB
 from wordwell.options import OptionsT, parse_options
 
 from .body_limit import LIMIT_NAME
+from .parameters import repeated_parameter, unknown_parameter
 
 WRITE_BYTES = 2 * MIB  # gathered for each write: memory for each upload, against hops to a thread
 FORM_FIELD_BYTES = 64 * 1024  # of all that a form holds beside its file
@@ -41,8 +42,15 @@ class Upload:
     def with_form_fields(self, options: OptionsT) -> OptionsT:
         """The options of the query string, and those that were sent beside the file in a form."""
         kind = type(options)
-        in_form = {name: value for name, value in self.fields.items() if name in kind.model_fields}
-        return parse_options(kind, {**in_form, **options.model_dump(exclude_none=True)})
+        self.check_fields(kind.model_fields)
+        in_query = options.model_dump(exclude_defaults=True)
+        if twice := in_query.keys() & self.fields.keys():
+            raise repeated_parameter(min(twice))
+        return parse_options(kind, in_query | self.fields)
+
+    def check_fields(self, known: Collection[str]) -> None:
+        if unknown := self.fields.keys() - known:
+            raise unknown_parameter(min(unknown), known, "form")
 
 
 def is_form(request: Request) -> bool:

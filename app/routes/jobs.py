@@ -88,6 +88,7 @@ async def tune(
             await asyncio.to_thread(service.jobs.submit, options, None, idempotency_key), response
         )
     async with receive_upload(request, "body_bytes") as upload:
+        upload.check_fields(["options"])
         options = _tune_request(upload.fields.get("options", ""))
         await asyncio.to_thread(read_test, upload.path, options.kind, limits)
         job = await asyncio.to_thread(service.jobs.submit, options, upload.path, idempotency_key)

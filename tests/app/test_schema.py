@@ -67,7 +67,8 @@ def test_the_example_of_every_query_runs_as_swagger_ui_would_send_it(stocked):
         if "requestBody" in operation:
             shape = operation["requestBody"]["content"]["application/json"]["schema"]["$ref"]
             body = schemas[shape.rpartition("/")[2]]["examples"][0]
-        answer = stocked.client.request(method, path.format(**values), params=values, json=body)
+        query = {one["name"]: values[one["name"]] for one in parameters if one["in"] == "query"}
+        answer = stocked.client.request(method, path.format(**values), params=query, json=body)
         assert answer.status_code == 200 and '"error"' not in answer.text, (method, path, answer.text)
 
 
