@@ -11,6 +11,7 @@ from wordwell.options import invalid_request
 
 HEADERS_OF_STATUS = {
     401: {"WWW-Authenticate": "Bearer"},
+    409: {"X-Should-Retry": "false"},  # OpenAI's clients would take it for a lock, and ask again
     413: {"Connection": "close"},  # or the server would go on reading a body that it has refused
     503: {"Retry-After": "2"},
 }

@@ -13,26 +13,29 @@ from wordwell.vectors.texts import text_vector
 
 from ..dependencies import CurrentLimits, Models
 from ..query_batches import BatchRoute, check_batch, in_thread, with_list
-from ..query_shapes import Body, FromModel, ModelName, example
+from ..query_shapes import Body, FromModel, example
 
 router = APIRouter(tags=["Queries"], route_class=BatchRoute)
 
 
 class EmbeddingRequest(Body):
     # OpenAI's clients and proxies add fields of their own, such as `user`.
-    model_config = example(input=["The king and the queen."]) | ConfigDict(extra="ignore")
+    model_config = example(model="default", input=["The king and the queen."]) | ConfigDict(extra="ignore")
 
     input: str | list[str]
-    model: ModelName = None
+    # Required, as by OpenAI: since unknown fields pass, a misspelt one would get the default model's vectors.
+    model: str = Field(description="An id or an alias, such as `default`.")
     encoding_format: Literal["float", "base64"] | None = None
     dimensions: int | None = Field(None, description="If given, it must be the model's own.")
 
     @field_validator("input", mode="before")
     @classmethod
     def _holds_texts(cls, given: Any) -> Any:
-        if isinstance(given, list) and not (given and all(isinstance(text, str) for text in given)):
+        if given == []:
+            raise ValueError("the list is empty; send one or more texts")
+        if isinstance(given, list) and not all(isinstance(text, str) for text in given):
             raise ValueError(
-                "send one or more texts; another tokenizer's ids mean nothing to this model "
+                "send texts; another tokenizer's ids mean nothing to this model "
                 "(in LangChain, set check_embedding_ctx_length=False)"
             )
         return given

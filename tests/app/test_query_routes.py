@@ -274,12 +274,37 @@ def test_the_openai_client_gets_text_vectors(api):
             create(model="text-embedding-3-small", input=texts)
         for options, phrase in [
             ({"input": ["king", "zzz"]}, r"input\.1"),
+            ({"input": ""}, r"input\.0"),
+            ({"input": []}, "empty"),
+            ({"input": [1, 2]}, "ids mean nothing"),
             ({"input": [[1, 2]]}, "ids mean nothing"),
             ({"input": texts, "dimensions": 5}, "have 20"),
         ]:
             with pytest.raises(openai.UnprocessableEntityError, match=phrase):
                 create(model="default", **options)
-    checked(api, api.client.post("/v1/embeddings", json={"input": texts}))
+    checked(api, api.client.post("/v1/embeddings", json={"input": texts, "model": "default"}))
+    misspelt = api.client.post("/v1/embeddings", json={"input": texts, "modle": "imported"})
+    assert misspelt.json()["error"]["param"] == "model"
+
+
+def test_the_openai_client_lists_the_names_that_it_may_send(api):
+    with openai.OpenAI(
+        base_url=f"{api.url}/v1", api_key="unused", _strict_response_validation=True
+    ) as client:
+        listed = {model.id: model for model in client.models.list()}
+        assert listed.keys() == {alias.name for alias in api.service.aliases.page().results}
+        assert client.models.retrieve("imported") == listed["imported"]
+        assert 0 <= now().timestamp() - client.models.retrieve(api.trained.id).created < 3600
+        with pytest.raises(openai.NotFoundError):
+            client.models.retrieve("text-embedding-3-small")
+
+
+def test_the_openai_client_does_not_ask_a_damaged_model_again(api):
+    (publish(api, "broken", contents()).folder / "vectors.npy").unlink()
+    client = openai.OpenAI(base_url=f"{api.url}/v1", api_key="unused")
+    with client, pytest.raises(openai.ConflictError) as raised:
+        client.embeddings.create(model="broken", input="king")
+    assert raised.value.request.headers["x-stainless-retry-count"] == "0"
 
 
 @pytest.mark.parametrize("prefix", ["", "WORD1", "c", "50%", "zzz"])
