@@ -147,11 +147,11 @@ def test_an_npz_from_a_later_version_asks_for_an_upgrade(imported):
 
 
 def test_projector_labels_line_up_and_stay_text_in_a_spreadsheet(tmp_path):
-    keys = ["new york", "a\tb", "=SUM(A1)", "@home", "-", "-5"]
+    keys = ["new york", "a\tb", "=SUM(A1)", "@home", "-", "-5", "\ufeff"]
     model = with_keys(tmp_path / "plain", keys)
     vectors, labels = table(model)
     np.testing.assert_array_equal(vectors, model.vectors)
-    assert labels.splitlines() == ["new york", "a_b", "'=SUM(A1)", "'@home", "-", "-5"]
+    assert labels.splitlines() == ["new york", "a_b", "'=SUM(A1)", "'@home", "-", "-5", "_"]
     counted = with_keys(tmp_path / "counted", ["a", "b"], counts=np.array([7, 3]))
     assert table(counted)[1] == "word\tcount\na\t7\nb\t3\n"
 
@@ -170,10 +170,20 @@ def test_synonyms_are_gensims_neighbours_above_the_least_score(tmp_path):
     assert 20 < len(expected) < 300
 
 
+def test_synonyms_keep_to_the_first_words_and_say_so_unless_more_are_asked_for(tmp_path, monkeypatch):
+    model = with_keys(tmp_path, [f"w{row}" for row in range(300)])
+    first, whole = exported(model, "synonyms", words=100), exported(model, "synonyms")
+    assert not export(model, "synonyms").notes
+    monkeypatch.setattr(exporting, "SYNONYM_WORDS", 100)
+    assert exported(model, "synonyms") == first != whole
+    assert "first 100 of 300" in export(model, "synonyms").notes[0]
+    assert exported(model, "synonyms", words=300) == whole
+
+
 def test_keys_cannot_change_the_meaning_of_a_synonym_rule(tmp_path):
-    keys = ["#a,b", "c=>d\\", "new_york\nx", "..."]
+    keys = ["#a,b", "c=>d\\", "new_york\nx", "...", "½"]
     model = saved(
-        tmp_path, contents(keys=keys, vectors=np.ones((4, 2), np.float32), pipeline=Pipeline(phrases=1))
+        tmp_path, contents(keys=keys, vectors=np.ones((5, 2), np.float32), pipeline=Pipeline(phrases=1))
     )
     lines = exported(model, "synonyms").decode().splitlines()
     assert len(lines) == 4

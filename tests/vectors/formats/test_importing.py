@@ -131,6 +131,26 @@ def test_keys_cut_mid_character_never_merge(imported):
     assert list(model.vocabulary) == ["漢字", "漢字\\xe5", "字"]
 
 
+def test_gloves_last_row_need_not_be_counted_in_its_header(imported):
+    written = "2 2\nthe 0.500000 1.000000\nof 2.000000 3.000000\n<unk> 1.250000 2.000000\n"
+    model = imported(written)
+    assert (list(model.vocabulary), model.vectors[2].tolist()) == (["the", "of", "<unk>"], [1.25, 2])
+    assert "goes on" in refusal(imported, written + "<unk> 1 2").message
+
+
+def test_a_form_feed_is_part_of_a_key_as_word2vec_c_has_it(imported, tmp_path):
+    (tmp_path / "file").write_bytes(b"3 2\n</s> 0.5 1.0 \n\f 1.0 2.0 \n\fPage 3.0 4.0 \n")
+    assert_as_gensim_loads(imported((tmp_path / "file").read_bytes()), tmp_path / "file")
+
+
+def test_a_matrix_with_no_keys_does_not_lose_its_first_column_to_them(imported):
+    np.savetxt(matrix := io.BytesIO(), VECTORS)
+    assert "keys seem to be missing" in refusal(imported, matrix.getvalue()).message
+    assert list(imported("250.01 1 2\n401.9 3 4\n", "glove").vocabulary) == ["250.01", "401.9"]
+    assert list(imported("22423 1 2\n47566 3 4\n").vocabulary) == ["22423", "47566"]
+    assert list(imported("1.5 1 2\ncup 3 4\n").vocabulary) == ["1.5", "cup"]
+
+
 def test_text_keys_may_hold_spaces(imported):
     model = imported("new york 1 2\n. . . 3 4\nwindows 10\t5\t6\n")
     assert list(model.vocabulary) == ["new york", ". . .", "windows 10"]

@@ -12,7 +12,7 @@ from wordwell.options import ExportFormat
 from wordwell.text.pipeline import PHRASE_JOINER
 from wordwell.vectors.formats.decimals import SPACE, TAB, format_rows
 from wordwell.vectors.formats.npz import npz_members
-from wordwell.vectors.formats.options import ExportOptions
+from wordwell.vectors.formats.options import SYNONYM_WORDS, ExportOptions
 from wordwell.vectors.formats.zip_stream import Member, zip_stream
 from wordwell.vectors.model import Model
 
@@ -21,7 +21,7 @@ SYNONYM_BLOCK = 256  # words searched at a time
 
 # What would end a key early, in the files that are split at spaces and in those that are split at lines.
 _ENDS_FIELD = re.compile(r"[\x00-\x20]")
-_ENDS_CELL = re.compile(r"[\x00-\x1f]|^\s+$")
+_ENDS_CELL = re.compile(r"[\x00-\x1f]|^[\s\ufeff]+$")  # JavaScript's trim() takes U+FEFF too
 _FORMULA = re.compile(r'\s*(?:"|[-+=@](?![\d.]*$))')
 
 
@@ -53,6 +53,11 @@ def export(model: Model, format: ExportFormat, options: ExportOptions | None = N
     if untrained := len(model.trained) - np.count_nonzero(model.trained):
         notes.append(f"Keys that got no training are left out: {untrained:,}.")
     if format == "synonyms":
+        if not options.words and len(rows) > SYNONYM_WORDS:
+            notes.append(
+                f"Only the first {SYNONYM_WORDS:,} of {len(rows):,} words are used. Set words for more."
+            )
+            rows = rows[:SYNONYM_WORDS]
         return Export(_synonyms(model, rows, options.k, options.min_score), notes)
     renamed = _renamed(model, rows, format)
     if renamed:
@@ -150,8 +155,8 @@ def _synonyms(model: Model, rows: np.ndarray, k: int, min_score: float) -> Itera
 
 
 def _term(model: Model, key: str) -> str:
-    """A key in Solr's syntax; empty for mere punctuation, for which an analyser refuses the whole file."""
-    if not any(map(str.isalnum, key)):
+    """A key in Solr's syntax; empty for signs like `...` or `½`, for which Lucene refuses the whole file."""
+    if not any(letter.isalpha() or letter.isdecimal() for letter in key):
         return ""
     words = (key.replace(PHRASE_JOINER, " ") if model.pipeline.phrases else key).split()
     return re.sub(r"[\\,#]|=(?=>)", r"\\\g<0>", " ".join(words))

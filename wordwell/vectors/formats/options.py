@@ -14,10 +14,15 @@ FILE_TYPES: dict[ExportFormat, tuple[str, str]] = {
 }
 """Each format's file ending and media type."""
 
+SYNONYM_WORDS = 50_000  # each is compared with all the others, and rarer words have the least sure neighbours
+
 
 class ExportOptions(Options):
     words: int | None = Field(
-        default=None, ge=1, le=2**31 - 1, description="Only the first, most frequent words."
+        default=None,
+        ge=1,
+        le=2**31 - 1,
+        description=f"Only the first, most frequent words. Unless set, all; for synonyms, {SYNONYM_WORDS:,}.",
     )
     k: int = Field(default=5, ge=1, le=100, description="The most synonyms of one word.")
     min_score: float = Field(default=0.7, ge=-1, le=1, description="The least cosine of a synonym.")

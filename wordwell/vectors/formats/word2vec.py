@@ -17,6 +17,7 @@ NUMBER_BYTES = 64  # more than any tool prints, so that a line past this has los
 HEADER = re.compile(rb"\s*(\d{1,18})[ \t]+(\d{1,18})[ \t]*(?:\r\n|\n|\r|$)")
 NUMBER = re.compile(rb"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|nan|inf|infinity)", re.I)
 CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+UNKNOWN = b"<unk>"  # GloVe adds this row last, and leaves it out of the count that -write-header writes
 BLANK = re.compile(rb"\s*")
 SHAPE = "Each row is a key and its numbers, with spaces or tabs between them and a point as the decimal mark."
 
@@ -48,6 +49,11 @@ def find_layout(head: bytes, format: ImportFormat | None, limits: Limits) -> Lay
     elif (dim := _width(first := _first_line(head))) > (format != "glove"):  # `the 512` is a word count
         if format == "word2vec-binary":
             raise bad_file("The file is GloVe text, not word2vec binary. Leave format out.")
+        if not format and _lacks_keys(head):
+            raise bad_file(
+                "The rows start with decimal numbers, so their keys seem to be missing. "
+                "Put each key before its numbers, or set format=glove if these are the keys."
+            )
         layout = Layout("glove", dim, None, 0)
     else:
         raise WordwellError(
@@ -68,7 +74,9 @@ def read_rows(blocks: Iterator[bytes], layout: Layout, limits: Limits) -> Iterat
     done = 0
     for batch in read(blocks, layout, limits):
         if layout.rows is not None and done + len(batch.keys) > layout.rows:
-            raise _rows_past_header(layout.rows)
+            ends_as_glove = done + len(batch.keys) == layout.rows + 1 and batch.keys[-1:] in ([], [UNKNOWN])
+            if not ends_as_glove:
+                raise _rows_past_header(layout.rows)
         if max(map(len, batch.keys), default=0) > limits.token_bytes:
             row = done + 1 + next(at for at, key in enumerate(batch.keys) if len(key) > limits.token_bytes)
             raise limits.exceeded("token_bytes", f"The key of row {row:,}", row=row)
@@ -115,6 +123,12 @@ def _width(line: bytes) -> int:
     """How many numbers end the line, after a key."""
     fields = line.split()[:0:-1]
     return next((at for at, field in enumerate(fields) if not NUMBER.fullmatch(field)), len(fields))
+
+
+def _lacks_keys(head: bytes) -> bool:
+    """A bare matrix, as numpy.savetxt writes and the projector reads. Whole numbers may well be item ids."""
+    firsts = [line.split(maxsplit=1)[0] for line in head.splitlines()[:100] if line.strip()]
+    return all(map(NUMBER.fullmatch, firsts)) and any(b"." in first for first in firsts)
 
 
 def _is_text(body: bytes, dim: int) -> bool:
