@@ -39,7 +39,9 @@ CASES = {
     **_both("softmax", {"objective": "softmax", "epochs": 1}, {"tokens": 200_000, "words": 5000}, "fasttext"),
     **{
         f"subwords-{language}": Case(
-            {"subwords": True}, {"language": language, "tokens": 3_000_000}, "fasttext"
+            {"subwords": True, "noise_exponent": 0.5},  # which fastText has built in
+            {"language": language, "tokens": 3_000_000},
+            "fasttext",
         )
         for language in ("en", "es")
     },

@@ -42,3 +42,12 @@ def test_unseen_and_misspelt_words_land_among_their_kin(tmp_path, vectors):
         assert all(near.startswith(tuple(STEMS[topic])) for near in model.similar(word, 8).words)
     with pytest.raises(WordwellError, match="zzzz"):
         model.vector("zzzz")
+
+
+def test_output_rows_are_left_out_of_what_is_served_by_default(tmp_path):
+    """Only a known word has one, so it would set a word apart from its misspellings."""
+    model = train(
+        tmp_path, [[stem + "ing" for stem in stems] for stems in STEMS] * 500, subwords=True, dim=16
+    )
+    inputs = np.asarray(model.arrays["input_rows"])
+    np.testing.assert_allclose(model.vectors, inputs - inputs.mean(axis=0), atol=1e-5)

@@ -47,7 +47,10 @@ def choose(options: TrainOptions, corpus: EncodedCorpus, goes_on: bool = False) 
     # For the same time, CBOW learns more of a language; in the other cases skip-gram does.
     plain_text = options.objective == "negative" and not items and not options.subwords
     architecture = options.architecture or ("cbow" if plain_text else "skipgram")
-    vectors = options.vectors or ("input" if options.objective == "hierarchical" else "average")
+    # Output rows know nothing of spelling, so averaging them in would undo much of what subwords learn.
+    vectors = options.vectors or (
+        "input" if options.objective == "hierarchical" or options.subwords else "average"
+    )
     min_count = options.min_count or _min_count(corpus.counts, items)
     counts = corpus.counts[: min(options.max_vocab or tokens, max(1, (corpus.counts >= min_count).sum()))]
 
@@ -73,7 +76,7 @@ def choose(options: TrainOptions, corpus: EncodedCorpus, goes_on: bool = False) 
         "max_vocab": None,
         "subsample": _subsample(counts, *((1e-3, 0.85) if items else (5e-5, 0.5))),
         "negatives": 10 if items else 7,
-        "noise_exponent": 0.0 if items else 0.75,
+        "noise_exponent": 0.0 if items else 0.5 if options.subwords else 0.75,
         "vectors": vectors,
         "center": options.vectors != "input",
         "subwords": False,

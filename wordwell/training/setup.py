@@ -23,7 +23,8 @@ SPARE_COUNT = 4  # a rarer word never loses a token to the held-out set
 def make_recipe(choices: Choices) -> Recipe:
     cbow, sampled = choices.architecture == "cbow", choices.objective == "negative"
     grouped = sampled and not cbow and choices.shared_negatives and choices.negatives <= GROUP_NEGATIVES
-    group = GROUP if grouped else 1
+    # With subwords, a group would save little of the time, and cost three points of analogies.
+    group = GROUP if grouped and not choices.subwords else 1
     if choices.objective == "softmax":
         group = min(MOST_HIDDEN, max(1, SOFTMAX_PAIRS // (1 if cbow else 2 * choices.window)))
     return Recipe(
