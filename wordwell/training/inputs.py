@@ -6,6 +6,8 @@ from wordwell.training.planning import address
 from wordwell.training.rows import add_to_rows, prefetch, sum_rows
 from wordwell.training.state import Plan, Recipe, Scratch, Tables, View
 
+LOOKAHEAD = 6  # positions between an input row's prefetch and the first window that can reach it
+
 
 @inline
 def _mark_windows(plan: Plan, scratch: Scratch, begin: int, end: int) -> tuple[int, int]:
@@ -101,7 +103,7 @@ def _list_parts(tables: Tables, view: View, scratch: Scratch, word: int) -> int:
 
 
 @inline
-def compose_word(
+def _compose_word(
     recipe: Recipe, tables: Tables, view: View, plan: Plan, scratch: Scratch, position: int, positions: int
 ) -> None:
     """Subwords: as a word enters the window, its row in the ring becomes the mean of its parts."""
@@ -121,3 +123,42 @@ def release_word(
     slot, count = position % len(scratch.ring), _list_parts(tables, view, scratch, plan.words[position])
     add_to_rows(scratch.ring[slot], at(scratch.ring_before, slot), 1, 1, recipe.vectors)
     add_to_rows(scratch.ring_before[slot], at(scratch.parts, 0), count, 1, recipe.vectors)
+
+
+@inline
+def find_rows(
+    recipe: Recipe, tables: Tables, view: View, plan: Plan, scratch: Scratch, positions: int
+) -> None:
+    """Give each position its input row: its word's, or with subwords a place in the ring."""
+    for position in range(positions):
+        if recipe.subwords:
+            at(plan.inputs, position)[0] = scratch.ring[position % len(scratch.ring)]
+        else:
+            at(plan.inputs, position)[0] = address(
+                view, at(tables.input_places, at(plan.words, position)[0])[0]
+            )
+
+
+@inline
+def enter_words(
+    recipe: Recipe,
+    tables: Tables,
+    view: View,
+    plan: Plan,
+    scratch: Scratch,
+    step: int,
+    entered: int,
+    positions: int,
+    learns: bool,
+) -> int:
+    """Prefetch the rows that `step` can reach, or with subwords compose them. Returns the new `entered`."""
+    last = at(plan.centres, at(plan.example_starts, step)[1] - 1)[0] + recipe.window
+    while entered <= min(last + (0 if recipe.subwords else LOOKAHEAD), positions - 1):
+        if not recipe.subwords:
+            prefetch(at(plan.inputs, entered)[0], recipe.vectors)
+        else:
+            if learns and entered >= len(scratch.ring):
+                release_word(recipe, tables, view, plan, scratch, entered - len(scratch.ring))
+            _compose_word(recipe, tables, view, plan, scratch, entered, positions)
+        entered += 1
+    return entered

@@ -7,11 +7,9 @@ from wordwell.compiled.jit import inline, kernel, lean_kernel
 from wordwell.compiled.llvm import at
 from wordwell.training import inputs, planning, steps
 from wordwell.training.blocks import BLOCK, splat, total
-from wordwell.training.rows import MOST_HIDDEN, prefetch
+from wordwell.training.rows import MOST_HIDDEN
 from wordwell.training.sampling import random_bits
 from wordwell.training.state import PIECE, SOFTMAX, Plan, Recipe, Scratch, Tables, View
-
-INPUT_LOOKAHEAD = 6  # positions between an input row's prefetch and the first window that can reach it
 
 
 @inline
@@ -64,13 +62,17 @@ def _take_step(recipe: Recipe, plan: Plan, scratch: Scratch, step: int, words: i
 
 
 @inline
-def _note_training(tables: Tables, plan: Plan, example: int) -> None:
-    """A word counts as trained once it has had some other word in its window."""
-    word = at(plan.words, at(plan.centres, example)[0])[0]
-    if not at(tables.trained, word)[0]:
-        for position in range(plan.firsts[example], plan.lasts[example] + 1):
-            if plan.words[position] != word:
-                tables.trained[word] = 1
+def _tally(recipe: Recipe, tables: Tables, plan: Plan, examples: int, rate: float) -> int:
+    """Count the predictions. A word counts as trained once it has had some other word in its window."""
+    predictions = 0
+    for example in range(examples):
+        predictions += 1 if recipe.cbow else inputs.window_size(plan, example)
+        word = at(plan.words, at(plan.centres, example)[0])[0]
+        if rate > 0 and not at(tables.trained, word)[0]:
+            for position in range(plan.firsts[example], plan.lasts[example] + 1):
+                if plan.words[position] != word:
+                    tables.trained[word] = 1
+    return predictions
 
 
 @lean_kernel
@@ -91,7 +93,6 @@ def train_spans(
     Returns the summed loss and the numbers of predictions, of tokens trained, and of tokens left alone.
     """
     loss, predictions, kept, alone = 0.0, 0, 0, 0
-    ring = len(scratch.ring)
     if recipe.objective == SOFTMAX:
         for row in range(len(tables.output_places)):
             plan.outputs[row] = planning.address(view, tables.output_places[row])
@@ -103,33 +104,18 @@ def train_spans(
                 recipe, tables, plan, piece, min(piece + PIECE, stop), seed, held_out
             )
             kept, alone = kept + end - centre, alone + dropped
-            for position in range(positions):
-                word = at(plan.words, position)[0]
-                place = at(tables.input_places, word)[0]
-                row = scratch.ring[position % ring] if recipe.subwords else planning.address(view, place)
-                at(plan.inputs, position)[0] = row
-
-            entered = 0  # positions whose rows have been prefetched or, with subwords, composed
-            piece_seed = random_bits(~seed, piece)
+            inputs.find_rows(recipe, tables, view, plan, scratch, positions)
+            entered, piece_seed = 0, random_bits(~seed, piece)
             while centre < end:
                 noise_seed = random_bits(~piece_seed, centre)
                 centre, examples = planning.plan_examples(recipe, plan, centre, end, piece_seed)
-                for example in range(examples):
-                    predictions += 1 if recipe.cbow else inputs.window_size(plan, example)
-                    if rate > 0:
-                        _note_training(tables, plan, example)
+                predictions += _tally(recipe, tables, plan, examples, rate)
                 for step in range(planning.plan_steps(recipe, tables, view, plan, examples, noise_seed)):
-                    last = at(plan.centres, at(plan.example_starts, step)[1] - 1)[0] + recipe.window
-                    while entered <= min(last + (0 if recipe.subwords else INPUT_LOOKAHEAD), positions - 1):
-                        if not recipe.subwords:
-                            prefetch(at(plan.inputs, entered)[0], recipe.vectors)
-                        else:
-                            if entered >= ring and rate > 0:
-                                inputs.release_word(recipe, tables, view, plan, scratch, entered - ring)
-                            inputs.compose_word(recipe, tables, view, plan, scratch, entered, positions)
-                        entered += 1
+                    entered = inputs.enter_words(
+                        recipe, tables, view, plan, scratch, step, entered, positions, rate > 0
+                    )
                     loss += _take_step(recipe, plan, scratch, step, len(tables.output_places), rate)
-            for position in range(max(0, entered - ring), entered if rate > 0 else 0):
+            for position in range(max(0, entered - len(scratch.ring)), entered if rate > 0 else 0):
                 inputs.release_word(recipe, tables, view, plan, scratch, position)
     return loss, predictions, kept, alone
 

@@ -1,5 +1,7 @@
 """From a piece of the corpus to a plan: the words kept, their windows, and each step's output rows."""
 
+from typing import Any
+
 import numpy as np
 
 from wordwell.compiled.jit import inline
@@ -106,50 +108,82 @@ def _target(plan: Plan, example: int) -> int:
 
 
 @inline
-def plan_steps(recipe: Recipe, tables: Tables, view: View, plan: Plan, examples: int, seed: np.uint64) -> int:
-    """Group the examples into steps and choose their output rows. Returns the number of steps.
+def _is_a_target(recipe: Recipe, plan: Plan, noise: Any, begin: int, end: int) -> bool:
+    """Whether any of the noise words is the target of one of the examples."""
+    found = False
+    for example in range(begin, end):
+        for index in range(recipe.negatives):
+            found |= noise[index] == _target(plan, example)
+    return found
 
-    The examples of a group share their noise words. If one of those is a target in the group, each example
-    takes a step of its own and redraws the noise that is its target, so every example's noise is a fair
-    draw from the other words.
+
+@inline
+def _other_than(target: int, word: int, tables: Tables, seed: np.uint64, draws: int) -> tuple[int, int]:
+    """The noise word, drawn again while it is the target, and the number of draws made so far."""
+    give_up = draws + MOST_REDRAWS
+    while word == target:
+        word = draw_noise(tables.noise, random_bits(seed, draws))
+        draws += 1
+        if draws > give_up:
+            word = (target + 1) % len(tables.noise)
+    return word, draws
+
+
+@inline
+def _add_path(tables: Tables, view: View, plan: Plan, outputs: int, example: int, examples: int) -> int:
+    """Add the tree nodes above the example's target, and ask for the paths that come soon."""
+    soon = at(tables.path_starts, _target(plan, min(example + PATHS_AHEAD, examples - 1)))
+    fetch(at(tables.path_links, soon[0]))
+    fetch(at(tables.path_links, soon[1]))
+    fetch(at(tables.path_starts, _target(plan, min(example + 2 * PATHS_AHEAD, examples - 1))))
+    path = at(tables.path_starts, _target(plan, example))
+    for index in range(path[0], path[1]):
+        link = at(tables.path_links, index)[0]
+        outputs = _add_output(view, plan, outputs, link >> 1, 1 - 2 * (link & 1), 1)
+    return outputs
+
+
+@inline
+def _plan_sampled_steps(
+    recipe: Recipe, tables: Tables, view: View, plan: Plan, examples: int, seed: np.uint64
+) -> int:
+    """The examples of a group share their noise words.
+
+    If one of those is a target in the group, each example takes a step of its own and redraws the noise that
+    is its target, so every example's noise is a fair draw from the other words.
     """
     places = at(tables.output_places, 0)
-    negatives = recipe.negatives if recipe.objective == NEGATIVE else 0
     sets = (examples + recipe.group * recipe.reuse - 1) // (recipe.group * recipe.reuse)
-    draws = negatives * sets
+    draws = recipe.negatives * sets
     for index in range(draws):  # in a loop of their own, so that the table's cache misses overlap
         at(plan.noise, index)[0] = draw_noise(tables.noise, random_bits(seed, index))
         fetch(at(places, at(plan.noise, index)[0]))
     steps = outputs = 0
     for number, begin in enumerate(range(0, examples, recipe.group)):
-        end, clash = min(begin + recipe.group, examples), False
-        noise = at(plan.noise, number % sets * negatives)
-        for example in range(begin, end if end > begin + 1 else begin):
-            for index in range(negatives):
-                clash |= noise[index] == _target(plan, example)
-        size = 1 if clash else end - begin
+        end, noise = min(begin + recipe.group, examples), at(plan.noise, number % sets * recipe.negatives)
+        size = 1 if end == begin + 1 or _is_a_target(recipe, plan, noise, begin, end) else end - begin
         for first in range(begin, end, size):
             target = _target(plan, first)
-            if recipe.objective == NEGATIVE:
-                for member in range(size):
-                    row = _target(plan, first + member)
-                    outputs = _add_output(view, plan, outputs, places[row], 1, 1 << member)
-                for index in range(recipe.negatives):
-                    word, give_up = noise[index], draws + MOST_REDRAWS
-                    while word == target:
-                        word = draw_noise(tables.noise, random_bits(seed, draws))
-                        draws += 1
-                        if draws > give_up:
-                            word = (target + 1) % len(tables.noise)
-                    outputs = _add_output(view, plan, outputs, places[word], -1, ALL_EXAMPLES)
-            elif recipe.objective == HIERARCHICAL:
-                soon = at(tables.path_starts, _target(plan, min(first + PATHS_AHEAD, examples - 1)))
-                fetch(at(tables.path_links, soon[0]))
-                fetch(at(tables.path_links, soon[1]))
-                fetch(at(tables.path_starts, _target(plan, min(first + 2 * PATHS_AHEAD, examples - 1))))
-                for index in range(tables.path_starts[target], tables.path_starts[target + 1]):
-                    link = at(tables.path_links, index)[0]
-                    outputs = _add_output(view, plan, outputs, link >> 1, 1 - 2 * (link & 1), 1)
+            for member in range(size):
+                place = places[_target(plan, first + member)]
+                outputs = _add_output(view, plan, outputs, place, 1, 1 << member)
+            for index in range(recipe.negatives):
+                word, draws = _other_than(target, noise[index], tables, seed, draws)
+                outputs = _add_output(view, plan, outputs, places[word], -1, ALL_EXAMPLES)
             steps += 1
-            plan.example_starts[steps], plan.output_starts[steps] = first + size, outputs
+            at(plan.example_starts, steps)[0], at(plan.output_starts, steps)[0] = first + size, outputs
+    return steps
+
+
+@inline
+def plan_steps(recipe: Recipe, tables: Tables, view: View, plan: Plan, examples: int, seed: np.uint64) -> int:
+    """Group the examples into steps and choose their output rows. Returns the number of steps."""
+    if recipe.objective == NEGATIVE:
+        return _plan_sampled_steps(recipe, tables, view, plan, examples, seed)
+    steps = outputs = 0
+    for first in range(0, examples, recipe.group):
+        if recipe.objective == HIERARCHICAL:
+            outputs = _add_path(tables, view, plan, outputs, first, examples)
+        steps += 1
+        plan.example_starts[steps], plan.output_starts[steps] = min(first + recipe.group, examples), outputs
     return steps
