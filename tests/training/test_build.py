@@ -165,6 +165,21 @@ def test_a_model_too_large_for_memory_is_refused_with_a_min_count_that_fits(tmp_
     assert len(train(tmp_path, sentences, min_count=error.fields["min_count"], **options)) > 50
 
 
+def test_no_more_threads_run_than_their_buffers_have_room_for(tmp_path):
+    sentences = [["a", "b", "c", "d"]] * 20_000
+    options = {
+        "dim": 4,
+        "epochs": 1,
+        "threads": 8,
+        "deterministic": False,
+        "negatives": 500,
+        "subsample": 1e-4,
+    }
+    roomy = train(tmp_path, sentences, **options)
+    tight = train(tmp_path, sentences, workspace={"limits": Limits(job_memory_bytes=10_000_000)}, **options)
+    assert tight.manifest.report["threads"]["used"] < roomy.manifest.report["threads"]["used"] == 8
+
+
 def test_a_dim_over_the_limit_is_refused(tmp_path):
     assert "WORDWELL_MAX_DIM" in refusal(tmp_path, topic_sentences(), dim=5000).message
 

@@ -9,6 +9,7 @@ from wordwell.training.defaults import Choices
 from wordwell.training.lexicon import Words
 from wordwell.training.rows import padded_width
 from wordwell.training.setup import Setup
+from wordwell.training.state import new_plan
 from wordwell.training.weights import busy_rows
 
 REPLICAS = 2  # threads of a deterministic run, at most: each holds every row, and more cost quality
@@ -53,7 +54,12 @@ def share_rows(setup: Setup, choices: Choices, limits: Limits) -> tuple[Choices,
     rows, words = len(setup.visits), len(setup.lexicon.keys)
     tokens, ngrams = len(setup.lexicon.corpus.tokens), len(setup.lexicon.ngrams) / words
     threads = min(choices.threads, max(1, tokens // TOKENS_PER_THREAD))
-    private = min(busy_rows(setup.visits), PRIVATE_BYTES // (4 * padded_width(choices.dim)))
+    row_bytes = 4 * padded_width(choices.dim)
+    private = min(busy_rows(setup.visits), PRIVATE_BYTES // row_bytes)
+    thread_bytes = private * row_bytes + sum(
+        array.nbytes for array in new_plan(setup.recipe, setup.outputs_per_example, 0)
+    )
+    threads = min(threads, 1 + (limits.job_memory - words * bytes_per_word(choices, ngrams)) // thread_bytes)
     fits = words * bytes_per_word(choices, ngrams, REPLICAS) <= limits.job_memory
     as_fast = fits and threads <= REPLICAS and rows <= MERGED_ROWS_PER_VISIT * setup.visits.sum()
     if choices.deterministic or (choices.deterministic is None and as_fast):
