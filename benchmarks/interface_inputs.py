@@ -17,8 +17,8 @@ from xopen import xopen
 import wordwell
 from wordwell.options import ImportFormat
 
-BYTES_A_WORD = 80  # of text for each word of the model that is asked, so that both grow tenfold
-BYTES_A_RECORD = 48_000  # likewise for each model, job and corpus in the lists
+BYTES_A_WORD = 100  # of text for each word of the model that is asked, so that both grow alike
+BYTES_A_RECORD = 150_000  # likewise for each model, job and corpus in the lists
 
 
 @dataclass(frozen=True)
@@ -39,11 +39,11 @@ def cut_inputs(data: Path, folder: Path, size: int) -> Inputs:
     (folder / "zh.txt").write_bytes(_head(data / "corpora/zh-wikipedia.txt.xz", size))
     (folder / "items.txt").write_bytes(_head(data / "corpora/retail-sessions.txt.xz", size))
     _write_corpora(folder, _head(data / "corpora/en-wikipedia.txt.xz", size))
-    sentences = [line.split() for line in english.decode().splitlines()]
+    (text := folder / "more.txt").write_bytes(english)
     options = {"max_vocab": size // BYTES_A_WORD, "min_count": 1, "dim": 100, "epochs": 1, "subsample": 0}
-    model = wordwell.train(sentences, **options)
+    model = wordwell.train(text, **options)
     model.save(folder / "model")
-    wordwell.train(sentences, seed=2, **options).save(folder / "earlier.npz", "npz")
+    wordwell.train(text, seed=2, **options).save(folder / "earlier.npz", "npz")
     for format in get_args(ImportFormat):
         model.save(folder / format, format)
     words = [word for word in model if word.isalpha() and word in model]
@@ -57,8 +57,10 @@ def cut_inputs(data: Path, folder: Path, size: int) -> Inputs:
 
 
 def _head(path: Path, size: int) -> bytes:
+    """A file that is too short is repeated."""
     with xopen(path, "rb") as file:
-        return file.read(size) + file.readline()
+        text = file.read(size) + file.readline()
+    return text * round(size / len(text))
 
 
 def _write_corpora(folder: Path, text: bytes) -> None:

@@ -1,4 +1,4 @@
-"""Every feature through every interface that offers it, on a small input and one ten times as large.
+"""Every feature through every interface that offers it, on a small input and one ten times the usual size.
 
 python -m benchmarks.interfaces DATA [--features read "query similar"] [--interfaces http cli]
 
@@ -33,8 +33,11 @@ from benchmarks.method import print_table, timed
 from tests.system.processes import WORDWELL, Server, clean_environment
 
 INTERFACES = ("http", "cli", "python", "page")
-SAMPLE_SECONDS = 0.03
+SIZES = (300_000, 30_000_000)  # a tenth of a usual upload, and ten times one
+SAMPLE_SECONDS = 0.05
 FIRST_QUERY = "import sys, wordwell; wordwell.load(sys.argv[1]).similar(sys.argv[2])"
+
+Row = tuple[str, str]  # a feature and an interface
 
 
 class Cost(NamedTuple):
@@ -133,9 +136,7 @@ class Bench(ExitStack):
         return context
 
 
-def measure(
-    inputs: Inputs, wanted: Callable[[str, str], bool]
-) -> Iterator[tuple[tuple[str, str], Cost | None]]:
+def measure(inputs: Inputs, wanted: Callable[[str, str], bool]) -> Iterator[tuple[Row, Cost | None]]:
     with Bench() as bench:
         start = bench.stock(inputs)
         if wanted("start service", "http"):
@@ -171,34 +172,37 @@ def main() -> None:
         "--features", nargs="+", default=[""], help="only those whose names hold one of these"
     )
     parser.add_argument("--interfaces", nargs="+", choices=INTERFACES, default=INTERFACES)
-    parser.add_argument("--bytes", type=int, default=240_000, help="of the small text; 20,000 or more")
+    parser.add_argument("--bytes", type=int, nargs="+", default=SIZES, help="of each text; 20,000 or more")
     arguments = parser.parse_args()
 
     def wanted(feature: str, interface: str) -> bool:
         return interface in arguments.interfaces and any(part in feature for part in arguments.features)
 
     with tempfile.TemporaryDirectory() as folder:
-        small, large = (
+        runs = [
             dict(measure(cut_inputs(arguments.data, Path(folder, str(size)), size), wanted))
-            for size in (arguments.bytes, 10 * arguments.bytes)
-        )
+            for size in arguments.bytes
+        ]
+    names = dict.fromkeys(name for name, _ in runs[0])
+    timed_ones = [each for each in INTERFACES if each in arguments.interfaces]
+    sized_ones = [each for each in timed_ones if each != "page"]
     print_table(
-        ["feature", "interface", "small, s", "large, s", "growth", "small, MB", "large, MB", "growth"],
-        ([*row, *_compared(small[row], large[row])] for row in small),
+        ["feature", *(f"{each}, s" for each in timed_ones), *(f"{each}, MB" for each in sized_ones)],
+        (
+            [
+                name,
+                *(_cell(runs, (name, each), lambda cost: f"{cost.seconds:.2g}") for each in timed_ones),
+                *(_cell(runs, (name, each), lambda cost: f"{cost.memory / 1e6:.0f}") for each in sized_ones),
+            ]
+            for name in names
+        ),
     )
-    sys.exit(None in [*small.values(), *large.values()])
+    sys.exit(any(None in run.values() for run in runs))
 
 
-def _compared(small: Cost | None, large: Cost | None) -> list[str]:
-    if not (small and large):
-        return ["failed", *[""] * 5]
-    seconds = [f"{small.seconds:.3g}", f"{large.seconds:.3g}", f"{large.seconds / small.seconds:.1f}×"]
-    return [
-        *seconds,
-        f"{small.memory / 1e6:.0f}",
-        f"{large.memory / 1e6:.0f}",
-        f"{large.memory / small.memory:.1f}×",
-    ]
+def _cell(runs: list[dict[Row, Cost | None]], row: Row, show: Callable[[Cost], str]) -> str:
+    """The figure at each size, or nothing if the interface lacks the feature."""
+    return " / ".join(show(cost) if (cost := run[row]) else "failed" for run in runs if row in run)
 
 
 if __name__ == "__main__":
