@@ -6,6 +6,7 @@ import numpy as np
 
 from wordwell.training.defaults import Choices
 from wordwell.training.lexicon import Lexicon
+from wordwell.training.rare_phrases import lean_on_words
 from wordwell.training.trainer import Outcome
 from wordwell.training.weights import Weights
 from wordwell.vectors.alignment import rotation_onto
@@ -28,9 +29,14 @@ def model_contents(
     elif choices.vectors == "concat":
         vectors, transform = np.hstack([inputs, outputs]), np.hstack([transform, 0 * transform])
     else:
-        vectors = inputs.copy() if choices.center else inputs
+        vectors = inputs.copy()
     if choices.center:
         vectors -= np.mean(vectors, axis=0, dtype=np.float64, where=trained[:, None]).astype(np.float32)
+    if lexicon.corpus.pipeline.phrases and not choices.subwords:  # n-grams tie a phrase to its words already
+        counts = lexicon.served_counts
+        if counts is None:  # an imported parent's phrases stay as they are
+            counts = np.where(lexicon.parent_rows >= 0, np.inf, lexicon.counts)
+        lean_on_words(vectors, lexicon.keys, counts, trained)
 
     arrays = {"input_rows": inputs, "output_rows": outputs}
     if choices.objective == "hierarchical":

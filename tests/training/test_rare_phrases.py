@@ -1,0 +1,33 @@
+"""What is served for a phrase."""
+
+import numpy as np
+import pytest
+
+from tests.training.corpora import topic_sentences, train
+from wordwell.training import rare_phrases
+
+
+def unit(vector):
+    return vector / np.linalg.norm(vector)
+
+
+@pytest.mark.parametrize("chunk", [1, 3, 100])
+def test_a_phrase_turns_towards_its_trained_words_by_its_rarity(monkeypatch, chunk):
+    monkeypatch.setattr(rare_phrases, "CHUNK", chunk)
+    keys = ["a", "a_b", "b", "idle", "b_idle_gone", "gone_too", "a_b_a", "_"]
+    counts, before = np.array([9, 1000, 9, 9, 5, 5, 20, 5]), np.random.default_rng(0).normal(size=(8, 6))
+    after = before.copy()
+    rare_phrases.lean_on_words(after, keys, counts, np.array(keys) != "idle")
+
+    a, b = unit(before[0]), unit(before[2])
+    expected = before.copy()
+    for row, pull in {1: (a + b) / 2 / 100, 4: 2 * b, 6: (2 * a + b) / 3 / 2}.items():
+        expected[row] = unit(unit(before[row]) + pull) * np.linalg.norm(before[row])
+    np.testing.assert_allclose(after, expected)
+
+
+@pytest.mark.parametrize("phrases", [0, 1])
+def test_only_a_model_with_phrases_takes_an_underscore_for_their_mark(tmp_path, phrases):
+    sentences = [*topic_sentences(), *[["b1", "a1_a2", "b2"]] * 5]
+    model = train(tmp_path, sentences, phrases=phrases, dim=16, epochs=5, subsample=0)
+    assert {word[0] for word in model.similar("a1_a2", 5).words} == {"a" if phrases else "b"}
