@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import extending, types
-from numba.core import cgutils
+from numba.core import cgutils, config
 
+_ASKED_FEATURES: str | None = config.CPU_FEATURES  # type: ignore[attr-defined]
+CPU_FEATURES = binding.get_host_cpu_features().flatten() if _ASKED_FEATURES is None else _ASKED_FEATURES
 INT = ir.IntType(32)
 intrinsic: Any = extending.intrinsic  # its stubs do not know that callers leave out the first argument
 

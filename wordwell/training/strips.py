@@ -4,13 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from llvmlite import binding, ir
-from numba.core import cgutils, config
+from llvmlite import ir
+from numba.core import cgutils
 
-from wordwell.compiled.llvm import call
+from wordwell.compiled.llvm import CPU_FEATURES, call
 
-_FEATURES = config.CPU_FEATURES or binding.get_host_cpu_features().flatten()  # type: ignore[attr-defined]
-LANES = 16 if "+avx512f" in _FEATURES.split(",") else 8
+LANES = 16 if "+avx512f" in CPU_FEATURES.split(",") else 8
 LONG, VECTOR = ir.IntType(64), ir.VectorType(ir.FloatType(), LANES)
 
 
