@@ -138,7 +138,7 @@ def _files(inputs: Inputs) -> Iterator[Feature]:
         test = inputs / kind
         yield Feature(
             f"evaluate {kind}",
-            partial(_post, path="/models/default/evaluate", params={"kind": kind}, content=test.read_bytes()),
+            partial(_send, path="/models/default/evaluate", file=test, kind=kind),
             ["evaluate", test, "--kind", kind],
             lambda test=test, kind=kind: opened(inputs / "model").evaluate(test, kind=kind),
             partial(on_page.evaluate, file=test, kind=kind),
@@ -170,7 +170,7 @@ def _training(name: str, file: Path, reading: dict[str, Any], options: dict[str,
     verb = "tune" if "budget_seconds" in options else "train"
 
     def over_http(client: httpx.Client) -> None:
-        corpus = _post(client, "/corpora", params={"name": file.name, **reading}, content=file.read_bytes())
+        corpus = _send(client, "/corpora", file, name=file.name, **reading)
         _finish(client, _post(client, f"/jobs/{verb}", json={"corpus": corpus["id"], **options}))
 
     return Feature(
@@ -184,7 +184,7 @@ def _training(name: str, file: Path, reading: dict[str, Any], options: dict[str,
 
 
 def import_over_http(client: httpx.Client, file: Path, **params: str) -> None:
-    _finish(client, _post(client, "/jobs/import", params=params, content=file.read_bytes()))
+    _finish(client, _send(client, "/jobs/import", file, **params))
 
 
 def _flags(options: dict[str, Any]) -> list[str]:
@@ -200,6 +200,11 @@ def _get(client: httpx.Client, path: str, **params: Any) -> httpx.Response:
 
 def _post(client: httpx.Client, path: str, **request: Any) -> Any:
     return client.post(path, **request).raise_for_status().json()
+
+
+def _send(client: httpx.Client, path: str, file: Path, **params: Any) -> Any:
+    with file.open("rb") as content:  # httpx copies one large bytes object again after each send
+        return _post(client, path, params=params, content=content)
 
 
 def _finish(client: httpx.Client, job: dict[str, Any]) -> None:

@@ -14,7 +14,7 @@ from wordwell.text.containers import Member
 BLOCK_BYTES = MIB
 
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
-_NOT_LIKE_ASCII = ("utf-16", "utf-32", "iso2022")  # though all their bytes may be under 128
+_PLAIN_FROM_THE_START = ("utf-8", "utf-16", "utf-32", "iso2022")  # the rest look like ASCII for a while
 _SAMPLE_BYTES, _LEAD_IN_BYTES = 1 << 16, 1 << 10
 
 
@@ -24,7 +24,7 @@ class Decoder:
     def __init__(self, member: Member, encoding: str | None) -> None:
         self._member = member
         self._encoding = _checked(encoding) if encoding else None
-        if not encoding and (member.encoding or "").startswith(_NOT_LIKE_ASCII):
+        if not encoding and (member.encoding or "").startswith(_PLAIN_FROM_THE_START):
             self._encoding = member.encoding
 
     @property
