@@ -7,6 +7,7 @@ from tests.training.corpora import MODES, every_mode_id, topic_purity, topic_sen
 from tests.training.reference import loss_and_ascent
 from wordwell.errors import WordwellError
 from wordwell.limits import Limits
+from wordwell.options import ReadOptions
 from wordwell.progress import Monitor
 from wordwell.text.source import Source
 
@@ -154,6 +155,26 @@ def test_a_run_that_diverges_publishes_nothing(tmp_path, mode):
         == "diverged"
     )
     assert not list(tmp_path.rglob("manifest.json"))
+
+
+def test_items_on_repeat_train_at_a_lower_rate_unless_the_user_set_it(tmp_path):
+    random = np.random.default_rng(0)
+
+    def playlists(plays):
+        """Five genres, and twenty hits that all of them play."""
+        lists = np.repeat(np.exp(random.uniform(0, 6, (2000, 10))).astype(int), plays, axis=1)
+        songs = (
+            [f"{'abcde'[at % 5] * int(song > 20)}{song}" for song in line] for at, line in enumerate(lists)
+        )
+        (file := tmp_path / f"{plays}.txt").write_text("\n".join(map(" ".join, songs)))
+        return [Source(file, ReadOptions(format="sequences"))]
+
+    options, looped = {"window": 20, "epochs": 14, "threads": 1}, playlists(5)
+    usual = train(tmp_path, playlists(1), **options).manifest.options["learning_rate"]
+    model = train(tmp_path, looped, **options)
+    assert model.manifest.options["learning_rate"] < usual
+    assert topic_purity(model, [song for song in model if not song.isdigit()][:100]) > 0.9
+    assert refusal(tmp_path, looped, learning_rate=usual, **options).code == "diverged"
 
 
 def test_a_model_too_large_for_memory_is_refused_with_a_min_count_that_fits(tmp_path):

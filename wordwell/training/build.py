@@ -3,6 +3,7 @@
 import dataclasses
 import tempfile
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,10 +19,12 @@ from wordwell.training.parent import inherit_options, inherit_rows
 from wordwell.training.resources import check_memory, share_rows
 from wordwell.training.serving import aligned, model_contents
 from wordwell.training.setup import Setup
-from wordwell.training.trainer import Trainer
+from wordwell.training.trainer import Diverged, Trainer
 from wordwell.training.weights import Weights
 from wordwell.vectors.alignment import check_width
 from wordwell.vectors.model import Model, ModelContents, write_model
+
+MOST_SLOWINGS = 5
 
 Corpus = Sequence[Source] | Iterable[Sequence[str]]
 """Files, or sentences as lists of tokens."""
@@ -49,7 +52,8 @@ def build_model(
     encoded = read_corpus(corpus, options, workspace)
     choices = choose(options, encoded, goes_on=parent is not None)
     check_alignable(choices, align_to)
-    save(train(encoded, choices, workspace, parent), folder, workspace, parent, align_to)
+    contents = train(encoded, choices, workspace, parent, may_slow=options.learning_rate is None)
+    save(contents, folder, workspace, parent, align_to)
 
 
 def check_alignable(choices: Choices, align_to: Model | None) -> None:
@@ -64,9 +68,27 @@ def read_corpus(corpus: Corpus, options: TrainOptions, workspace: Workspace) -> 
 
 
 def train(
-    corpus: EncodedCorpus, asked: Choices, workspace: Workspace, parent: Model | None = None
+    corpus: EncodedCorpus,
+    choices: Choices,
+    workspace: Workspace,
+    parent: Model | None = None,
+    may_slow: bool = False,
 ) -> ModelContents:
-    workspace.limits.check_dim(asked.dim)
+    """With `may_slow`, a run that diverges starts again at a lower rate.
+
+    No one rate suits every corpus: a key that repeats within a window takes all its steps at once.
+    """
+    workspace.limits.check_dim(choices.dim)
+    for _ in range(MOST_SLOWINGS if may_slow else 0):
+        with suppress(Diverged):
+            return _train_once(corpus, choices, workspace, parent)
+        choices = dataclasses.replace(choices, learning_rate=float(f"{choices.learning_rate / 3:.2g}"))
+    return _train_once(corpus, choices, workspace, parent)
+
+
+def _train_once(
+    corpus: EncodedCorpus, asked: Choices, workspace: Workspace, parent: Model | None
+) -> ModelContents:
     with workspace.monitor.stage("prepare"):
         words = choose_words(corpus, asked, parent)
         check_memory(corpus, words, 0, asked, workspace.limits)

@@ -57,7 +57,7 @@ def choose(options: TrainOptions, corpus: EncodedCorpus, goes_on: bool = False) 
     # A smaller corpus is worth more passes, at a gentler rate. A skip-gram pass does more work.
     smallness = REFERENCE_TOKENS / tokens
     epochs = min(12 * smallness**0.33, 100) * (1 if architecture == "cbow" else 0.5)
-    learning_rate = 0.06 if items else min(0.045, max(0.03, 0.045 / smallness**0.1))
+    learning_rate = 0.05 if items else min(0.045, max(0.03, 0.045 / smallness**0.1))
     if options.objective != "negative":
         epochs = min(epochs, 5 if options.objective == "softmax" and tokens > 100_000 else 20)
     if architecture == "cbow" and options.cbow_gradient == "mean":

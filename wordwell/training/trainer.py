@@ -24,7 +24,14 @@ ROUNDS_PER_THREAD, ENOUGH_ROUNDS = 25, 200  # the fewest in a run, so that priva
 MOST_SPANS = 1 << 16  # shuffled in an epoch, so that a corpus larger than memory is read in long stretches
 HELD_OUT_SHARE, HELD_OUT_TOKENS = 0.005, 20_000  # whichever is less
 LAST_RATE = 1e-4  # of the first
+# An epoch's loss over that of rows at zero. A parent starts out sure of things that new text may deny.
+DIVERGED, DIVERGED_FROM_PARENT = 2, 20
+FEWEST_PREDICTIONS = 1000  # to judge a loss by
 LOSS, PREDICTIONS, TRAINED, ALONE, HELD_OUT_LOSS = range(5)
+
+
+class Diverged(WordwellError):
+    """The rows swung ever wider, so a lower rate may do."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +65,10 @@ class Trainer:
         self._rounds = math.ceil(self._spans / (weights.threads * max(1, tokens // self._span)))
         self._held_out = np.uint64(2**64 * min(HELD_OUT_SHARE, HELD_OUT_TOKENS / size))
         self._held_out_places = held_out_places(self._tables, self._held_out)
+        outputs = setup.outputs_per_example
+        self._loss_at_zero = math.log(outputs) if choices.objective == "softmax" else math.log(2) * outputs
+        inherits = (setup.lexicon.parent_rows >= 0).any()
+        self._worst_loss = self._loss_at_zero * (DIVERGED_FROM_PARENT if inherits else DIVERGED)
         self._sums = np.zeros((choices.epochs, 5))
         self._rounds_done = np.zeros((), np.int64)
 
@@ -103,8 +114,10 @@ class Trainer:
             return self._train(thread, starts[mine], self._span, seed, self._held_out, rates[mine])
 
         self._sums[epoch, :HELD_OUT_LOSS] += np.sum(_on_threads(pool, train, weights.threads), axis=0)
-        if not math.isfinite(self._sums[epoch, LOSS]):
-            raise diverged(self._choices)
+        # A run can swing wide and settle as the rate falls, but its vectors are then much the worse.
+        loss, predictions = self._sums[epoch, [LOSS, PREDICTIONS]]
+        if not loss <= self._worst_loss * max(predictions, FEWEST_PREDICTIONS):
+            raise self._diverged()
         self._rounds_done += 1
         due = weights.rows_due(int(self._rounds_done), self._setup.kept_tokens / parts)
         if self._rounds_done == self._rounds * self._choices.epochs:
@@ -138,6 +151,11 @@ class Trainer:
         run = f"{self._choices} {self._weights.memory.shape} {len(self._tables.tokens)} {self._rounds}"
         return Checkpointer(checkpoints, scratch, run, state)
 
+    def _diverged(self) -> Diverged:
+        rate = self._choices.learning_rate
+        message = f"Training diverged at learning_rate {rate:g}. Lower it, or leave it out."
+        return Diverged("diverged", message, param="learning_rate")
+
     def _outcome(self) -> Outcome:
         tables, last = self._tables, self._sums[-1]
         loss, held_out_loss = self._losses(self._choices.epochs)
@@ -148,24 +166,12 @@ class Trainer:
                 "thinned, so there is nothing to learn from. Put each sentence or sequence on one line, "
                 "or lower min_count or subsample.",
             )
-        # Rows at zero score ln 2 on each output, or ln V over all. Twice that is far worse than no learning.
-        outputs = self._setup.outputs_per_example
-        if loss[-1] > 2 * (
-            math.log(outputs) if self._choices.objective == "softmax" else math.log(2) * outputs
-        ):
-            raise diverged(self._choices)
+        if loss[-1] > DIVERGED * self._loss_at_zero:
+            raise self._diverged()
         held_out = int((tables.word_of[tables.tokens[self._held_out_places]] >= 0).sum())
         tokens = {"held_out": held_out, "alone": int(last[ALONE]), "trained": int(last[TRAINED])}
         subsampled = int(self._setup.lexicon.counts.sum()) - sum(tokens.values())
         return Outcome(loss, held_out_loss, tables.trained > 0, {"subsampled": subsampled, **tokens})
-
-
-def diverged(choices: Choices) -> WordwellError:
-    return WordwellError(
-        "diverged",
-        f"Training diverged at learning_rate {choices.learning_rate:g}. Lower it, or leave it out.",
-        param="learning_rate",
-    )
 
 
 def _on_threads(pool: ThreadPoolExecutor, work: Callable[[int], object], threads: int) -> list:

@@ -58,11 +58,12 @@ def tune_model(
         name: values for name, values in _space(defaults, whole.is_sequences).items() if name not in fixed
     }
 
-    search = _Search(studied, choosing, workspace, parent, deadline, trains_again=studied is not whole)
+    may_slow = "learning_rate" in space
+    search = _Search(studied, choosing, workspace, parent, deadline, studied is not whole, may_slow)
     with workspace.monitor.stage("tune", deadline - time.monotonic(), "seconds"):
         best = search.run(defaults, space, TRIAL_SHARE * options.budget_seconds)
         result = evaluate(best.contents, reporting)
-    contents = best.contents if studied is whole else train(whole, best.choices, workspace, parent)
+    contents = best.contents if studied is whole else train(whole, best.choices, workspace, parent, may_slow)
     contents.report["tuning"] = {
         **result.model_dump(include={"kind", "metric", "score", "interval", "coverage"}),
         "cases": {"search": len(choosing), "score": len(reporting)},
@@ -114,6 +115,7 @@ class _Search:
     parent: Model | None
     deadline: float
     trains_again: bool  # on the whole corpus, for which time is kept back
+    may_slow: bool
     trials: list[dict[str, Any]] = dataclasses.field(default_factory=list)
     _reported: float = dataclasses.field(default_factory=time.monotonic)
 
@@ -177,6 +179,7 @@ class _Search:
                 f"The vocabulary covers no case of the test; it lacks {', '.join(result.missing[:5])}. "
                 "Use a test in the corpus's language, or lower min_count.",
             )
+        choices = dataclasses.replace(choices, learning_rate=contents.options["learning_rate"])
         searched = {name: getattr(choices, name) for name in space}
         self.trials.append({"options": searched, "score": result.score, "seconds": round(taken, 3)})
         return _Result(len(self.trials) - 1, result.score, taken, choices, contents)
@@ -194,4 +197,4 @@ class _Search:
                 raise _TooSlow((seconds - (now - began)) * progress.rate / (progress.total or 1))
 
         workspace = dataclasses.replace(self.workspace, monitor=Monitor(watch), checkpoints=None)
-        return train(self.corpus, choices, workspace, self.parent)
+        return train(self.corpus, choices, workspace, self.parent, self.may_slow)
