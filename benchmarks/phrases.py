@@ -9,6 +9,7 @@ takes, gensim's as text. Each runs with its defaults.
 import argparse
 import statistics
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from gensim.models.phrases import Phrases
@@ -22,7 +23,7 @@ from wordwell.progress import Monitor
 from wordwell.text.encoding import encode
 from wordwell.text.source import Source
 from wordwell.training.build import Workspace, build_model
-from wordwell.vectors.model import Model
+from wordwell.vectors.model import Model, ModelContents
 
 TRAINING = TrainOptions(
     tokenizer="whitespace",
@@ -47,11 +48,15 @@ def join_with_gensim(corpus: Path, passes: int, folder: Path) -> Path:
     return corpus
 
 
-def score(corpus: Path, options: TrainOptions, questions: Path) -> Evaluation:
+def scores(corpus: Path, options: TrainOptions, questions: Path) -> list[Evaluation]:
+    """Of the vectors that are served, and of the input rows, in which no phrase leans on its words."""
+    test = read_test(questions, "analogies", Limits())
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         build_model([Source(corpus)], options, folder / "model", Workspace(folder))
-        return evaluate(Model(folder / "model"), read_test(questions, "analogies", Limits()))
+        model = Model(folder / "model")
+        rows = ModelContents(model.vocabulary, model.arrays["input_rows"], model.pipeline)
+        return [evaluate(model, test), evaluate(rows, test)]
 
 
 def main() -> None:
@@ -60,7 +65,7 @@ def main() -> None:
     parser.add_argument("questions", type=Path)
     parser.add_argument("--passes", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=1)
-    parser.add_argument("--seeds", type=int, default=3, help="models to train on each output")
+    parser.add_argument("--seeds", type=int, default=5, help="models to train on each output")
     arguments = parser.parse_args()
     corpus, passes = arguments.corpus, arguments.passes
     with_phrases = TRAINING.model_copy(update={"phrases": passes})
@@ -88,22 +93,25 @@ def main() -> None:
         for who, (path, options) in outputs.items():
             # A corpus of 100 MB covers few of the questions, so one seed's score is mostly noise.
             seeds = range(1, arguments.seeds + 1)
-            results = [
-                score(path, options.model_copy(update={"seed": seed}), arguments.questions) for seed in seeds
+            runs = [
+                scores(path, options.model_copy(update={"seed": seed}), arguments.questions) for seed in seeds
             ]
+            served, inputs = zip(*runs, strict=True)
             rows.append(
                 [
                     who,
                     f"{seconds[who]:.1f}",
                     f"{seconds['gensim'] / seconds[who]:.1f}×",
-                    f"{results[0].covered} of {results[0].total}",
-                    ", ".join(f"{result.score * result.covered:.0f}" for result in results),
-                    f"{statistics.mean(result.score for result in results):.1%}",
+                    f"{served[0].covered} of {served[0].total}",
+                    *map(_right_answers, (served, inputs)),
                 ]
             )
-    print_table(
-        ["phrases by", "seconds", "speed", "covered", "right, by seed", "mean share of covered"], rows
-    )
+    print_table(["phrases by", "seconds", "speed", "covered", "right, by seed", "on input rows alone"], rows)
+
+
+def _right_answers(results: Sequence[Evaluation]) -> str:
+    counts = ", ".join(f"{result.score * result.covered:.0f}" for result in results)
+    return f"{counts}: {statistics.mean(result.score for result in results):.1%}"
 
 
 if __name__ == "__main__":
