@@ -1,6 +1,6 @@
 """Phrase detection beside gensim's Phrases: time, and the score of models trained alike on both outputs.
 
-python -m benchmarks.phrases en-wikipedia.txt questions-phrases.txt
+python -m benchmarks.phrases en-wikipedia.txt DATA/eval
 
 Both start from a file of tokens, and both end with the whole corpus joined: ours as the ids that training
 takes, gensim's as text. Each runs with its defaults.
@@ -25,6 +25,7 @@ from wordwell.text.source import Source
 from wordwell.training.build import Workspace, build_model
 from wordwell.vectors.model import Model, ModelContents
 
+TESTS = ("questions-phrases.txt", "questions-words.txt")
 TRAINING = TrainOptions(
     tokenizer="whitespace",
     architecture="skipgram",
@@ -34,6 +35,7 @@ TRAINING = TrainOptions(
     min_count=5,
     learning_rate=0.05,
     subsample=1e-4,
+    vectors="input",
 )
 
 
@@ -48,21 +50,21 @@ def join_with_gensim(corpus: Path, passes: int, folder: Path) -> Path:
     return corpus
 
 
-def scores(corpus: Path, options: TrainOptions, questions: Path) -> list[Evaluation]:
-    """Of the vectors that are served, and of the input rows, in which no phrase leans on its words."""
-    test = read_test(questions, "analogies", Limits())
+def scores(corpus: Path, options: TrainOptions, tests: Path) -> list[Evaluation]:
+    """On phrases; the same for the input rows, in which no phrase leans on its words; and on words."""
+    phrases, words = (read_test(tests / name, "analogies", Limits()) for name in TESTS)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         build_model([Source(corpus)], options, folder / "model", Workspace(folder))
         model = Model(folder / "model")
         rows = ModelContents(model.vocabulary, model.arrays["input_rows"], model.pipeline)
-        return [evaluate(model, test), evaluate(rows, test)]
+        return [evaluate(model, phrases), evaluate(rows, phrases), evaluate(model, words)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="plain text, split at spaces")
-    parser.add_argument("questions", type=Path)
+    parser.add_argument("tests", type=Path, help=f"the folder that holds {' and '.join(TESTS)}")
     parser.add_argument("--passes", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=1)
     parser.add_argument("--seeds", type=int, default=5, help="models to train on each output")
@@ -94,9 +96,9 @@ def main() -> None:
             # A corpus of 100 MB covers few of the questions, so one seed's score is mostly noise.
             seeds = range(1, arguments.seeds + 1)
             runs = [
-                scores(path, options.model_copy(update={"seed": seed}), arguments.questions) for seed in seeds
+                scores(path, options.model_copy(update={"seed": seed}), arguments.tests) for seed in seeds
             ]
-            served, inputs = zip(*runs, strict=True)
+            served, inputs, words = zip(*runs, strict=True)
             rows.append(
                 [
                     who,
@@ -104,9 +106,11 @@ def main() -> None:
                     f"{seconds['gensim'] / seconds[who]:.1f}×",
                     f"{served[0].covered} of {served[0].total}",
                     *map(_right_answers, (served, inputs)),
+                    f"{statistics.mean(result.score for result in words):.1%}",
                 ]
             )
-    print_table(["phrases by", "seconds", "speed", "covered", "right, by seed", "on input rows alone"], rows)
+    quality = ["covered", "right, by seed", "with no leaning", "word analogies"]
+    print_table(["phrases by", "seconds", "speed", *quality], rows)
 
 
 def _right_answers(results: Sequence[Evaluation]) -> str:

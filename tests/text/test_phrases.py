@@ -55,7 +55,7 @@ def test_the_pairs_joined_are_those_that_the_formula_picks():
     words, total = Counter(word for line in lines for word in line), 2 * len(lines)
     expected = set()
     for (a, b), count in Counter(pair for line in lines for pair in pairwise(line)).items():
-        if count < phrases.LEAST_COUNT:
+        if count <= phrases.DISCOUNT:
             continue
         lift = (count - phrases.DISCOUNT) * total / (words[a] * words[b])
         if lift > phrases.LIFT or math.log(lift) / -math.log(count / total) > phrases.NPMI:

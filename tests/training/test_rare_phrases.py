@@ -21,7 +21,7 @@ def test_a_phrase_turns_towards_its_trained_words_by_its_rarity(monkeypatch, chu
 
     a, b = unit(before[0]), unit(before[2])
     expected = before.copy()
-    for row, pull in {1: (a + b) / 2 / 100, 4: 2 * b, 6: (2 * a + b) / 3 / 2}.items():
+    for row, pull in {1: (a + b) / 2 / 500, 4: 0.4 * b, 6: (2 * a + b) / 3 / 10}.items():
         expected[row] = unit(unit(before[row]) + pull) * np.linalg.norm(before[row])
     np.testing.assert_allclose(after, expected)
 
@@ -29,5 +29,6 @@ def test_a_phrase_turns_towards_its_trained_words_by_its_rarity(monkeypatch, chu
 @pytest.mark.parametrize("phrases", [0, 1])
 def test_only_a_model_with_phrases_takes_an_underscore_for_their_mark(tmp_path, phrases):
     sentences = [*topic_sentences(), *[["b1", "a1_a2", "b2"]] * 5]
-    model = train(tmp_path, sentences, phrases=phrases, dim=16, epochs=5, subsample=0)
-    assert {word[0] for word in model.similar("a1_a2", 5).words} == {"a" if phrases else "b"}
+    model = train(tmp_path, sentences, phrases=phrases, dim=16, epochs=1, vectors="input")
+    moved = (model.vectors != model.arrays["input_rows"]).any(axis=1)
+    assert model.vocabulary.keys_of(np.flatnonzero(moved)) == ["a1_a2"] * phrases

@@ -12,11 +12,8 @@ from wordwell.text.interning import END, IN_LISTS, Interner
 from wordwell.text.pipeline import PHRASE_JOINER
 from wordwell.text.token_file import CHUNK_TOKENS, TokenFile
 
-DISCOUNT = 3
+DISCOUNT = 5
 """δ, taken off each pair's count, so that a few chance meetings of rare words make no phrase."""
-
-LEAST_COUNT = 5
-"""A rarer phrase would fall under the usual min_count, and take its words with it."""
 
 # A pair is a phrase if its lift, (count(ab) − δ)·N / (count(a)·count(b)), is over LIFT. The lift of a
 # frequent pair cannot be large, so it also is one if its normalised PMI, ln(lift) / −ln p(ab), is over NPMI.
@@ -53,8 +50,8 @@ def join_phrases(tokens: TokenFile, vocabulary: Interner, limits: Limits) -> Non
 
 
 def _count_pairs(tokens: TokenFile, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The pairs, as first · 2³² + second, that occur LEAST_COUNT times or more, and their counts."""
-    frequent = np.append(counts >= LEAST_COUNT, False)  # END, as an index, wraps to the last
+    """The pairs, as first · 2³² + second, that occur more than DISCOUNT times, and their counts."""
+    frequent = np.append(counts > DISCOUNT, False)  # END, as an index, wraps to the last
     room = min(_MOST_SLOTS, max(_SLOTS_A_WORD * int(frequent.sum()), 4 * CHUNK_TOKENS), 2 * len(tokens))
     table, used, floor = _new_table(room), 0, 0
     ones = np.ones(CHUNK_TOKENS, np.int64)
@@ -66,7 +63,7 @@ def _count_pairs(tokens: TokenFile, counts: np.ndarray) -> tuple[np.ndarray, np.
             used = _add_pairs(table, *kept)
         pairs = np.empty(len(chunk), np.int64)
         used += _add_pairs(table, pairs[: _neighbours(chunk, frequent, pairs)], ones)
-    return _pairs_above(table, LEAST_COUNT - 1)
+    return _pairs_above(table, DISCOUNT)
 
 
 def _new_table(room: int) -> np.ndarray:

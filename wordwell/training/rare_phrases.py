@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from wordwell.text.pipeline import PHRASE_JOINER
 
-# What its words tell of a phrase is worth this many of its own occurrences. With frequent phrases cut down
-# to 5 to 50 occurrences, this weight best found their neighbours again.
-WORDS_WORTH = 10
+# What its words tell of a phrase counts for this many of its own occurrences. Up to 10, more would place
+# the phrases better still, but they would crowd the neighbours of their words.
+WORDS_WORTH = 2
 CHUNK = 1 << 12  # keys at a time, to bound the memory
 
 
