@@ -30,7 +30,7 @@ def lean_on_words(vectors: NDArray, keys: Sequence[str], counts: NDArray, traine
         phrases, firsts, sizes = np.unique(owners, return_index=True, return_counts=True)
         means = np.add.reduceat(_unit(vectors[parts]), firsts) / sizes[:, None]
         own = vectors[phrases]
-        turned = _unit(_unit(own) + WORDS_WORTH / counts[phrases, None] * means)
+        turned = _unit(_unit(own) + WORDS_WORTH / counts[phrases, None].clip(min=1) * means)
         vectors[phrases] = turned * np.linalg.norm(own, axis=1, keepdims=True)
 
 
