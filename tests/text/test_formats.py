@@ -339,3 +339,8 @@ def test_wrapping_that_is_set_wins_over_the_guess():
     assert len(sentences(prose, wrapped=False)) == len(prose.splitlines())
     assert sentences("a b\nc\n\nd\n", wrapped=True) == [["a", "b", "c"], ["d"]]
     assert sentences("a,b\nc,d\n", wrapped=True) == [["a", "b", "c", "d"]]  # and so no table
+
+
+def test_iso_2022_is_read_though_it_begins_with_pages_of_ascii():
+    text = "plain old words\n" * 1000 + "東京 と 京都\n" * 20
+    assert sentences(text.encode("iso2022_jp")) == [line.split() for line in text.splitlines()]

@@ -13,7 +13,7 @@ from wordwell.text.containers import Member
 
 BLOCK_BYTES = MIB
 
-_NOT_ASCII = re.compile(rb"[\x80-\xff]")
+_NOT_ASCII = re.compile(rb"[\x80-\xff]|\x1b\$")
 _PLAIN_FROM_THE_START = ("utf-8", "utf-16", "utf-32", "iso2022")  # the rest look like ASCII for a while
 _SAMPLE_BYTES, _LEAD_IN_BYTES = 1 << 16, 1 << 10
 
@@ -37,7 +37,8 @@ class Decoder:
         line, data = 1, None
         while data != b"":
             data = self._member.stream.read(BLOCK_BYTES)
-            if not self._encoding and not data.isascii():
+            shifts = line == 1 and b"\x1b$" in data[:_SAMPLE_BYTES]  # ISO-2022 is all in bytes under 128
+            if not self._encoding and (shifts or not data.isascii()):
                 data += self._member.stream.read(_SAMPLE_BYTES)
                 self._encoding = _detect(data)
                 decoder = codecs.getincrementaldecoder(self.encoding)()
