@@ -114,7 +114,7 @@ def main() -> None:
 
 
 def _right_answers(results: Sequence[Evaluation]) -> str:
-    counts = ", ".join(f"{result.score * result.covered:.0f}" for result in results)
+    counts = ", ".join(str(result.detail["correct"]) for result in results)
     return f"{counts}: {statistics.mean(result.score for result in results):.1%}"
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from tests.training.corpora import topic_sentences, train
 from wordwell.training import rare_phrases
+from wordwell.vectors import alignment
 
 
 def unit(vector):
@@ -13,7 +14,7 @@ def unit(vector):
 
 @pytest.mark.parametrize("chunk", [1, 3, 100])
 def test_a_phrase_turns_towards_its_trained_words_by_its_rarity(monkeypatch, chunk):
-    monkeypatch.setattr(rare_phrases, "CHUNK", chunk)
+    monkeypatch.setattr(alignment, "BLOCK_ROWS", chunk)
     keys = ["a", "a_b", "b", "idle", "b_idle_gone", "gone_too", "a_b_a", "_"]
     counts, before = np.array([9, 1000, 9, 9, 5, 5, 20, 5]), np.random.default_rng(0).normal(size=(8, 6))
     after = before.copy()

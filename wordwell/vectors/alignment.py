@@ -59,6 +59,6 @@ def blocks(rows: int) -> list[slice]:
 
 
 def unit_rows(vectors: np.ndarray) -> np.ndarray:
-    """A float32 copy with each row at length 1. A zero row stays zero."""
+    """A copy with each row at length 1. A zero row stays zero."""
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64))
-    return (vectors / np.where(lengths > 0, lengths, 1)[:, None]).astype(np.float32)
+    return (vectors / np.where(lengths > 0, lengths, 1)[:, None]).astype(vectors.dtype)

@@ -68,7 +68,8 @@ def _aligned_distances(
 
     def centred(part: slice) -> list[np.ndarray]:
         return [
-            unit_rows(vectors[rows[part]] - mean) for (vectors, rows), mean in zip(sides, means, strict=True)
+            unit_rows(vectors[rows[part]] - mean).astype(np.float32)
+            for (vectors, rows), mean in zip(sides, means, strict=True)
         ]
 
     rotation = best_rotation(np.asarray(sum(narrow.T @ wide for narrow, wide in map(centred, parts)), float))
