@@ -38,6 +38,32 @@ def test_a_kernel_is_kept_until_any_file_beside_it_changes(run, tmp_path):
     assert run() == (6, False)
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "from pack.simd.steps import STEP",
+        "from ..simd.steps import (\n    STEP,\n)",
+        "from pack.simd import STEP",
+    ],
+)
+def test_a_kernel_follows_what_it_imports_from_other_folders_and_nothing_else(run, tmp_path, statement):
+    files = {
+        "sample.py": "from pack.kernel.loop import advance",
+        "pack/kernel/loop.py": KERNEL.replace("from constants import STEP", statement),
+        "pack/simd/__init__.py": "from .steps import STEP",
+        "pack/simd/steps.py": "from pack import sizes\nSTEP = sizes.LANES",
+        "pack/sizes.py": "LANES = 1",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert run() == (2, False)
+    (tmp_path / "pack/kernel/unrelated.py").write_text("LANES = 3")
+    assert run() == (2, True)
+    (tmp_path / "pack/sizes.py").write_text("LANES = 5")
+    assert run() == (6, False)
+
+
 @pytest.mark.parametrize("ending", ["nbi", "nbc"])
 def test_an_emptied_file_is_compiled_and_kept_anew(run, tmp_path, ending):
     run()
