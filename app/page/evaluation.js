@@ -7,9 +7,12 @@ import { facts } from "./facts.js";
 import { fields } from "./fields.js";
 import { count, label, percent } from "./format.js";
 import { card, figures, folded } from "./parts.js";
+import { nameOf } from "./picker.js";
 import { optionsOf } from "./schema.js";
 
-export async function evaluationCard(...refs) {
+/** By id, since an alias may have moved since the models were shown. */
+export async function evaluationCard(...models) {
+  const refs = models.map(({ id }) => id);
   const requestFor = (ref, file, query) => ({
     method: "POST",
     path: modelPath(ref, "/evaluate"),
@@ -20,7 +23,7 @@ export async function evaluationCard(...refs) {
     const results = await Promise.all(refs.map((ref) => send(requestFor(ref, file, query))));
     return h(
       "div.columns",
-      results.map((result, at) => outcome(result, `${refs[at]} on ${file.name}`)),
+      results.map((result, at) => outcome(result, `${nameOf(models[at])} on ${file.name}`)),
     );
   }
   return card(

@@ -57,7 +57,7 @@ export async function compareView({ model, other, word }) {
     commands(...searches, drift),
     records.every(Boolean) && [
       card("How they were made", differences(refs, records)),
-      await evaluationCard(...refs),
+      await evaluationCard(...records),
     ],
   ];
 }

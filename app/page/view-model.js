@@ -37,8 +37,8 @@ export async function modelView({ model: ref = "default" }) {
       card(null, sizeOf(model), facts(model.options), commands(request)),
       model.loss.length > 0 && lossCard(model),
     ),
-    h("div.columns", aliasCard(model), await exportCard(name)),
-    await evaluationCard(name),
+    h("div.columns", aliasCard(model), await exportCard(model.id)),
+    await evaluationCard(model),
     Object.keys(model.report).length > 0 && card(null, folded("Report", facts(model.report))),
   ];
 }
@@ -46,13 +46,18 @@ export async function modelView({ model: ref = "default" }) {
 function aliasCard({ id, aliases }) {
   const outcome = h("div.outcome");
   const pathOf = (alias) => `/aliases/${encodeURIComponent(alias)}`;
-  const change = (request) =>
+  const change = (request, check) =>
     action(outcome, async () => {
+      await check?.();
       await call(request());
       go("model", { model: id }); // the URL may have named it by an alias that is now gone
     });
   const chip = (alias) => {
-    const onclick = change(() => ({ method: "DELETE", path: pathOf(alias) }));
+    const stillHere = async () => {
+      const { model } = await call({ path: pathOf(alias) });
+      if (model !== id) throw new Error(`${alias} now points at ${model}, so it was kept. Reload this page.`);
+    };
+    const onclick = change(() => ({ method: "DELETE", path: pathOf(alias) }), stillHere);
     return h(
       "span.chip",
       alias,

@@ -155,3 +155,20 @@ def test_a_new_server_is_used_with_its_key_and_then_its_read_key(page, start_ser
     server.stop()
     page.get_by_role("link", name="Explore").click()
     expect(page.get_by_role("alert")).to_contain_text("Check that wordwell is running")
+
+
+def test_a_models_page_acts_on_the_model_shown_after_its_alias_has_moved(page, server, name):
+    shown, newer = import_model(server, VECTORS), import_model(server, dict(list(VECTORS.items())[4:]))
+    server.client.put(f"/aliases/{name}", json={"model": shown}).raise_for_status()
+    page.goto(f"/#/model?model={name}")
+    page.get_by_label("Format").select_option("glove")
+    server.client.put(f"/aliases/{name}", json={"model": newer}).raise_for_status()
+
+    with page.expect_download() as download:
+        press(page, "Download")
+    assert download.value.suggested_filename == f"{shown}.glove.txt"
+    choose_file(page, "test.txt", b": royal\nman king woman queen\n")
+    expect(page.locator(".evaluation .figures")).to_contain_text("Coverage100%")
+    press(page, f"Remove the alias {name}")
+    expect(page.get_by_role("alert")).to_contain_text(f"now points at {newer}")
+    assert server.client.get(f"/aliases/{name}").json()["model"] == newer
