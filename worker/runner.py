@@ -35,7 +35,8 @@ def run_job(id: str) -> None:
     structlog.contextvars.bind_contextvars(job=id)
     service = Service(worker_settings())
     try:
-        if not service.ledger.resume_finishing(id) and (job := service.ledger.request(id)):
+        ledger = service.ledger
+        if not ledger.resume_finishing(id) and (job := ledger.request(id)) and ledger.take_turn(job):
             Attempt(service, job).run()
     except WordwellError as error:  # storage failed, which is no verdict on the job
         log.warning("attempt broken off", reason=error.message)
@@ -68,11 +69,18 @@ class Attempt:
 
     def _begin(self) -> None:
         attempts, self._job.progress = self._attempts, Progress(stage="start")
+        if self._job.updates_alias:
+            attempts.parent = self._job.parent = attempts.parent or self._present_model()
         attempts.count += 1
         attempts.fruitless += 1
         attempts.running, attempts.error = True, None
         self._service.ledger.note(self._job.id, attempts)
         log.info("job started", kind=self._job.kind, attempt=attempts.count, pid=os.getpid())
+
+    def _present_model(self) -> str | None:
+        """What the job's alias points at. If it has been deleted, what it did when the job was sent."""
+        alias = self._service.aliases.find(self._job.alias or "")
+        return alias.model if alias else self._job.parent
 
     def _make_model(self, id: str, scratch: Path) -> ModelInfo:
         job, settings, storage = self._job, self._service.settings, self._service.storage

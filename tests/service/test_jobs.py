@@ -14,9 +14,10 @@ from wordwell.errors import WordwellError
 from wordwell.progress import Progress
 from wordwell.service import scratch, watching
 from wordwell.service.catalog import files_of, working_on
+from wordwell.service.ids import new_id
 from wordwell.service.ledger import Attempts
 from wordwell.service.queue import Live, rq_queue
-from wordwell.service.records import TrainRequest, TuneRequest, now
+from wordwell.service.records import Job, TrainRequest, TuneRequest, now
 from wordwell.service.upkeep import recover_jobs, sweep_staging
 
 
@@ -234,3 +235,23 @@ def test_waiting_works_without_redis(service, redis_server):
         assert (await watching.wait(service, job.id, 1000)).status == "canceled"
 
     asyncio.run(wait_twice())
+
+
+def test_a_job_waits_outside_the_queue_for_those_ahead_of_it_on_its_alias(service, queued, redis_server):
+    first, second = (submit_import(service, alias="shop") for _ in range(2))
+    other = submit_import(service, alias="other")
+    assert [service.ledger.take_turn(job) for job in (second, first, other)] == [False, True, True]
+    Redis.from_url(redis_server.url).flushall()
+    keep_up(service)
+    assert queued() == [first.id, other.id]
+    service.jobs.cancel(first.id)
+    assert queued()[0] == second.id and service.ledger.take_turn(second)
+
+
+def test_a_job_that_reaches_the_store_late_waits_for_a_later_one_that_has_begun(service):
+    late = Job(id=new_id("job"), kind="import", alias="shop", created_at=now())
+    begun = submit_import(service, alias="shop")
+    assert service.ledger.take_turn(begun)
+    start(service, begun)
+    service.ledger.open(late)
+    assert [service.ledger.take_turn(job) for job in (late, begun)] == [False, True]

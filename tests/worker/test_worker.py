@@ -117,3 +117,17 @@ def test_a_job_that_keeps_killing_its_worker_fails_with_the_reason_but_handing_b
     job = server.finished(id)
     assert (job["status"], job["error"]["code"], job["attempts"]) == ("failed", "worker_died", 3)
     assert "signal 9" in job["error"]["message"]
+
+
+def test_updates_of_one_alias_build_on_each_other_in_the_order_sent(start_server):
+    server = start_server("--workers", "3")
+    before = server.train(CORPUS, alias="shop", **BRIEF)
+    days = [server.upload(CORPUS + f"w1 day{day} w2\n".encode() * 20) for day in range(4)]
+    jobs = [server.submit(day, parent="shop", alias="shop", **BRIEF | {"epochs": 100}) for day in days]
+    server.client.post(f"/jobs/{jobs.pop(2)}/cancel").raise_for_status()
+    for job in map(server.finished, jobs):
+        assert (job["status"], job["attempts"], job["parent"]) == ("succeeded", 1, before)
+        before = job["model"]
+    words = server.client.get("/models/shop/words?prefix=day").json()
+    assert (words["model"], [each["word"] for each in words["results"]]) == (before, ["day0", "day1", "day3"])
+    server.await_(lambda: not stray_files(server.data_dir), 60)

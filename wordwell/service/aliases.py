@@ -40,7 +40,7 @@ class Aliases:
         self._remembered: dict[str | None, tuple[str, float, bytes]] = {}
 
     def get(self, name: str) -> Alias:
-        alias = self._find(name)
+        alias = self.find(name)
         if alias is None:
             raise WordwellError(
                 "alias_not_found", f"There is no alias {name[:100]!r}. GET /aliases lists them."
@@ -61,7 +61,7 @@ class Aliases:
         alias = Alias(name=name, model=self.resolve(ref, fresh=True))
         before = None
         with suppress(WordwellError):  # a damaged alias may be replaced
-            before = self._find(name)
+            before = self.find(name)
         self.point(alias)
         if not self._models.has(alias.model):  # deleted this instant
             if before:
@@ -88,7 +88,7 @@ class Aliases:
     def of(self, model: str) -> list[str]:
         """The names that point at this model."""
         noted = map(name_in, self._storage.keys(_notes(model)))
-        return [name for name in noted if (alias := self._find(name)) and alias.model == model]
+        return [name for name in noted if (alias := self.find(name)) and alias.model == model]
 
     def forget_model(self, model: str) -> None:
         self._storage.delete_folder(_notes(model))
@@ -124,7 +124,7 @@ class Aliases:
 
     def _look_up(self, ref: str | None) -> str:
         if ref is None:
-            if alias := self._find(DEFAULT) or self._find(DEMO):
+            if alias := self.find(DEFAULT) or self.find(DEMO):
                 return alias.model
             raise WordwellError(
                 "model_not_found",
@@ -133,11 +133,11 @@ class Aliases:
             )
         if self._models.has(ref):
             return ref
-        if alias := self._find(ref):
+        if alias := self.find(ref):
             return alias.model
         raise self._models.not_found(ref)
 
-    def _find(self, name: str) -> Alias | None:
+    def find(self, name: str) -> Alias | None:
         return self._storage.read(_key(name), Alias) if _NAME.fullmatch(name) else None
 
 

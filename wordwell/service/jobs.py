@@ -83,6 +83,7 @@ class Jobs:
         if attempts is None:
             return self._catalog.get(id)  # it has not begun, or has ended since the first read
         job.attempts, job.started_at = attempts.count, attempts.started_at
+        job.parent = attempts.parent or job.parent
         if attempts.running:
             [live] = self._queue.live([id]) or [None]
             job.status = "running"
@@ -123,6 +124,7 @@ class Jobs:
             ids = [request.corpus] if isinstance(request.corpus, str) else request.corpus
             job.corpus = [corpus.id for corpus in self._storage.each(self._corpora.get, ids)]
             job.parent = request.parent and self._aliases.resolve(request.parent, fresh=True)
+            job.updates_alias = bool(request.alias) and request.parent == request.alias
             job.align_to = request.align_to and self._aliases.resolve(request.align_to, fresh=True)
         self.check_room()
         return job

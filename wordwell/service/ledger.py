@@ -2,10 +2,11 @@
 
     active/ID.json          the request; present from submission until all is tidied away
     catalog/jobs/…/ID.json  what readers see: the request, and at the very end the final job
-    jobs/ID/                working files: upload, checkpoint, attempts.json
+    jobs/ID/                working files: upload, checkpoint, attempts.json, turn.json
     outcomes/ID.json        written once, by whoever is first; this decides the job
 
 Every step after the outcome can be repeated, so anyone can finish what a dead process began.
+Jobs that move the same alias run one at a time, in the order sent.
 """
 
 from datetime import datetime
@@ -21,6 +22,7 @@ from wordwell.service.queue import Queue
 from wordwell.service.records import Alias, ErrorInfo, Job, JobStatus, ModelInfo, now
 from wordwell.service.storage import Storage
 
+TURN = "turn.json"
 log = structlog.get_logger()
 
 
@@ -31,6 +33,7 @@ class Attempts(BaseModel):
     furthest: float = 0  # the most progress that a checkpoint has held
     fruitless: int = 0  # attempts since that checkpoint, this one included, that were not handed back
     error: ErrorInfo | None = None  # what ended the last one, if anyone saw
+    parent: str | None = None  # of a job that updates its alias: what that pointed at as it first started
 
 
 class Outcome(BaseModel):
@@ -54,10 +57,11 @@ class Ledger:
         self._storage.write(_active(job.id), job)
         self.enter(job)
 
-    def enter(self, job: Job) -> None:
+    def enter(self, job: Job, queue: bool = True) -> None:
         """Show an active job to readers and to workers. Safe to repeat."""
         self._storage.write(record_key(job.id), job, once=True)
-        self._queue.put(job.id)
+        if queue:
+            self._queue.put(job.id)
 
     def active(self) -> list[str]:
         """The jobs that are queued or running, oldest first."""
@@ -67,13 +71,43 @@ class Ledger:
         """The job as submitted, while it is active."""
         return self._storage.read(_active(id), Job)
 
+    def requests(self) -> list[Job]:
+        """All active jobs as submitted, oldest first."""
+        return [job for job in self._storage.each(self.request, self.active()) if job]
+
+    def take_turn(self, job: Job) -> bool:
+        """Whether the job may start, which it may not while another is ahead of it on its alias.
+
+        A job that was sent earlier can reach the store later. So each claims its turn and then looks for
+        other claims: of two that race, at least one sees the other, and steps back.
+        """
+        if not job.alias or self.attempts(job.id):
+            return True
+        self._storage.write(_turn(job.id), job)
+        line = [other.id for other in self.requests() if other.alias == job.alias]
+        if line[:1] == [job.id] and not any(self._storage.exists(_turn(other)) for other in line[1:]):
+            return True
+        self._storage.delete(_turn(job.id))
+        return False
+
+    def waiting_their_turn(self) -> set[str]:
+        """The jobs that stay out of the queue until those ahead of them on their alias have ended."""
+        jobs = [job for job in self.requests() if job.alias]
+        firsts = {job.alias: job.id for job in reversed(jobs)}
+        claimed = {
+            name_in(key.rpartition("/")[0]) for key in self._storage.keys("jobs") if key.endswith(TURN)
+        }
+        return {job.id for job in jobs} - set(firsts.values()) - claimed
+
     def outcome(self, id: str) -> Outcome | None:
         return self._storage.read(_outcome(id), Outcome)
 
     def check_unused(self, id: str) -> None:
         """Raise if an unfinished job needs this corpus or model."""
-        for job in self._storage.each(self.request, self.active()):
-            if job and id in (*job.corpus, job.parent, job.align_to) and not self.outcome(job.id):
+        for job in self.requests():
+            attempts = self.attempts(job.id) if job.updates_alias else None
+            needed = (*job.corpus, attempts.parent if attempts else job.parent, job.align_to)
+            if id in needed and not self.outcome(job.id):
                 raise WordwellError(
                     f"{kind_of(id)}_in_use",
                     f"The job {job.id} needs {id}. Wait for the job to end, or cancel it.",
@@ -146,6 +180,8 @@ class Ledger:
         self._storage.delete_folder(files_of(job.id))
         self._storage.delete(_active(job.id))
         self._queue.announce(job.id)
+        if job.alias and (line := [other for other in self.requests() if other.alias == job.alias]):
+            self._queue.put(line[0].id, first=True)
 
 
 def error_info(error: WordwellError | None) -> ErrorInfo | None:
@@ -154,6 +190,10 @@ def error_info(error: WordwellError | None) -> ErrorInfo | None:
 
 def _active(job: str) -> str:
     return f"active/{job}.json"
+
+
+def _turn(job: str) -> str:
+    return f"{files_of(job)}/{TURN}"
 
 
 def _outcome(job: str) -> str:

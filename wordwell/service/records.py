@@ -113,6 +113,9 @@ class Job(BaseModel):
     corpus: list[str] = []
     alias: str | None = None
     parent: str | None = None
+    updates_alias: bool = Field(
+        False, description="`parent` was given as the job's own alias, so it is looked up as the job starts."
+    )
     align_to: str | None = None
     options: dict[str, Any] = Field({}, description="The options that were asked for.")
     attempts: int = Field(0, description="How often a worker has taken it up.")

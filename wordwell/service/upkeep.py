@@ -28,15 +28,17 @@ def sweep_staging(service: Service) -> None:
 def recover_jobs(service: Service, suspects: set[str]) -> set[str]:
     """Queue the jobs that no one attends to now, nor did at the last round. Returns the new suspects."""
     unattended = service.queue.unattended(service.ledger.active()) or []
-    for id in filter(suspects.__contains__, unattended):
+    due = [id for id in unattended if id in suspects]
+    waiting = service.ledger.waiting_their_turn() if due else set()
+    for id in due:
         try:
-            _recover(service, id)
+            _recover(service, id, id in waiting)
         except WordwellError as error:
             log.warning("job not recovered", job=id, reason=error.message)
     return set(unattended) - suspects
 
 
-def _recover(service: Service, id: str) -> None:
+def _recover(service: Service, id: str, waits: bool) -> None:
     attempts = service.ledger.attempts(id)
     if attempts and attempts.running:
         silence = WordwellError(
@@ -44,8 +46,9 @@ def _recover(service: Service, id: str) -> None:
         )
         service.ledger.interrupted(id, silence)
     elif not service.ledger.resume_finishing(id) and (job := service.ledger.request(id)):
-        service.ledger.enter(job)
-        log.info("job queued again", job=id, reason="Redis did not have it")
+        service.ledger.enter(job, queue=not waits)
+        if not waits:
+            log.info("job queued again", job=id, reason="Redis did not have it")
 
 
 def _keep_up(service: Service) -> None:
