@@ -15,20 +15,20 @@ from fastapi.routing import APIRoute
 from fastapi_offline import FastAPIOffline
 
 from wordwell.service.core import Service
+from wordwell.service.jobs.recovery import start_recovery
 from wordwell.service.logs import configure_logs
 from wordwell.service.settings import Settings, load_settings
-from wordwell.service.upkeep import start_upkeep
-from wordwell.vectors.search import warm_up
+from wordwell.vectors.search.index import warm_up
 
 from . import routes
-from .body_limit import BodyLimit
 from .errors import handle_errors
-from .fast_lane import FastLane
-from .guard import BrowserGuard, KeyGuard
-from .observer import Observer
+from .middleware.body_limit import BodyLimit
+from .middleware.fast_lane import FastLane, fast_routes
+from .middleware.guard import BrowserGuard, KeyGuard
+from .middleware.observer import Observer
 from .open_models import OpenModels
+from .openapi import DESCRIPTION, TAGS, complete_schema
 from .parameters import check_parameters, parameters_of_routes
-from .schema import DESCRIPTION, TAGS, complete_schema
 
 THREADS = 64  # they mostly wait for storage; with few, some long uploads to S3 would hold up all else
 
@@ -71,7 +71,9 @@ def _routers() -> list[APIRouter]:
 def _add_layers(app: FastAPI, settings: Settings, api_routes: list[APIRoute]) -> None:
     """From the innermost to the outermost."""
     app.add_middleware(BodyLimit, settings.limits)
-    app.add_middleware(FastLane, api_routes, app.state.parameters, app.state.models, settings.limits)
+    app.add_middleware(
+        FastLane, fast_routes(app.routes), app.state.parameters, app.state.models, settings.limits
+    )
     if settings.api_key:
         read_key = settings.read_key.get_secret_value() if settings.read_key else ""
         app.add_middleware(KeyGuard, settings.api_key.get_secret_value(), read_key, api_routes)
@@ -83,7 +85,7 @@ def _add_layers(app: FastAPI, settings: Settings, api_routes: list[APIRoute]) ->
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS))
-    start_upkeep(app.state.service)
+    start_recovery(app.state.service)
     warm_up()
     sys.setswitchinterval(0.0005)  # the longest that a busy thread keeps the event loop from the interpreter
     gc.freeze()  # or each full collection would walk all of Numba, in the middle of some query

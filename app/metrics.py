@@ -10,7 +10,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from wordwell.service.records import Figures
+from wordwell.schema.records import Figures
 
 REQUEST_SECONDS = Histogram(
     "wordwell_request_seconds",

@@ -5,8 +5,8 @@ from collections import OrderedDict
 from contextlib import suppress
 
 from wordwell.errors import WordwellError
-from wordwell.service.aliases import for_reading
 from wordwell.service.core import Service
+from wordwell.service.store.aliases import for_reading
 from wordwell.vectors.model import Model
 
 SWEEP_SECONDS = 5  # how long a deleted model's disk space may stay held by our map of it

@@ -13,9 +13,9 @@ from python_multipart.multipart import MultipartParser, parse_options_header
 
 from wordwell.errors import WordwellError
 from wordwell.limits import MIB
-from wordwell.options import OptionsT, parse_options
+from wordwell.schema.options import OptionsT, parse_options
 
-from .body_limit import LIMIT_NAME
+from .middleware.body_limit import LIMIT_NAME
 from .parameters import repeated_parameter, unknown_parameter
 
 WRITE_BYTES = 2 * MIB  # gathered for each write: memory for each upload, against hops to a thread

@@ -2,8 +2,8 @@
 
 from benchmarks.method import print_table, timed
 from benchmarks.trainers import Bench, command_line
-from wordwell.options import TrainOptions
-from wordwell.text.source import Source
+from wordwell.schema.options import TrainOptions
+from wordwell.text.files.source import Source
 from wordwell.training.build import Workspace, build_model, warm_up
 from wordwell.vectors.model import Model, ModelContents, write_model
 

@@ -13,9 +13,9 @@ from playwright.sync_api import Page
 import wordwell
 from benchmarks import interface_page as on_page
 from benchmarks.interface_inputs import Inputs
-from wordwell.options import ExportFormat, ImportFormat, TestKind
-from wordwell.vectors.drift import drift
-from wordwell.vectors.projection import word_map
+from wordwell.schema.options import ExportFormat, ImportFormat, TestKind
+from wordwell.vectors.analysis.drift import drift
+from wordwell.vectors.analysis.projection import word_map
 
 LEAST_TRAINING = {
     "architecture": "cbow",

@@ -18,10 +18,10 @@ from gensim.models.word2vec import LineSentence
 from benchmarks.method import alternate, print_table, timed
 from wordwell.evaluation.evaluate import Evaluation, evaluate, read_test
 from wordwell.limits import Limits
-from wordwell.options import TrainOptions
 from wordwell.progress import Monitor
-from wordwell.text.encoding import encode
-from wordwell.text.source import Source
+from wordwell.schema.options import TrainOptions
+from wordwell.text.files.source import Source
+from wordwell.text.tokens.token_ids import encode
 from wordwell.training.build import Workspace, build_model
 from wordwell.vectors.model import Model, ModelContents
 

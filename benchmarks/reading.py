@@ -24,10 +24,10 @@ from xopen import xopen
 
 from benchmarks.method import alternate, print_table, timed
 from wordwell.limits import Limits
-from wordwell.options import ReadOptions, TrainOptions
 from wordwell.progress import Monitor
-from wordwell.text.encoding import encode
-from wordwell.text.source import Source
+from wordwell.schema.options import ReadOptions, TrainOptions
+from wordwell.text.files.source import Source
+from wordwell.text.tokens.token_ids import encode
 
 MB = 1e6
 

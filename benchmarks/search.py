@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.method import alternate, print_table, timed
 from benchmarks.vector_sets import add_sets_argument, in_gensim, load_set, shuffled_words
 from wordwell.vectors.model import Model
-from wordwell.vectors.search import warm_up
+from wordwell.vectors.search.index import warm_up
 
 K = 10
 ROUNDING = 2e-6  # float32's, in a peer's cosine

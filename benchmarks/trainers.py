@@ -17,12 +17,12 @@ from xopen import xopen
 from benchmarks.method import timed
 from wordwell.evaluation.evaluate import evaluate, read_test
 from wordwell.limits import Limits
-from wordwell.options import ReadOptions, TrainOptions
-from wordwell.text.encoding import EncodedCorpus
-from wordwell.text.pipeline import Pipeline
-from wordwell.text.source import Source
+from wordwell.schema.options import ReadOptions, TrainOptions
+from wordwell.text.files.source import Source
+from wordwell.text.tokens.pipeline import Pipeline
+from wordwell.text.tokens.token_ids import EncodedCorpus
 from wordwell.training.build import Workspace, read_corpus, train
-from wordwell.training.defaults import choose
+from wordwell.training.recipe.defaults import choose
 from wordwell.vectors.model import Model, ModelContents
 
 EQUAL_OPTIONS = {

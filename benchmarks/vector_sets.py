@@ -9,7 +9,7 @@ from gensim.models import KeyedVectors
 
 from wordwell.limits import Limits
 from wordwell.progress import Monitor
-from wordwell.text.pipeline import Pipeline
+from wordwell.text.tokens.pipeline import Pipeline
 from wordwell.vectors.formats.importing import import_vectors
 from wordwell.vectors.model import Model, ModelContents, write_model
 

@@ -14,12 +14,27 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+class _ListedData:
+    """`real_data / "eval/simlex999.txt"` is that file's path, if CONTRIBUTING.md lists it."""
+
+    def __init__(self, root):
+        self._root = Path(root)
+
+    def __truediv__(self, name):
+        path = self._root / name
+        if path.is_dir():
+            return _ListedData(path)
+        listed = (Path(__file__).parents[1] / "CONTRIBUTING.md").read_text()
+        assert f"`{path.name}`" in listed, f"list {path.name} in CONTRIBUTING.md"
+        return path
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of real corpora, evaluation sets and vector files."""
     if not os.environ.get("WORDWELL_TEST_DATA"):
         pytest.skip("WORDWELL_TEST_DATA does not name a folder of real data")
-    return Path(os.environ["WORDWELL_TEST_DATA"])
+    return _ListedData(os.environ["WORDWELL_TEST_DATA"])
 
 
 @pytest.fixture(scope="session")

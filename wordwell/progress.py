@@ -4,18 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from pydantic import BaseModel
-
-
-class Progress(BaseModel):
-    stage: str
-    done: float = 0
-    total: float | None = None
-    unit: str = ""
-    rate: float | None = None
-    seconds_left: float | None = None
-    loss: list[float] = []
-    held_out_loss: list[float] = []
+from wordwell.schema.records import Progress
 
 
 class Monitor:

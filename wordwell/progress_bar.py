@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.filesize import decimal
 from rich.table import Column
 
-from wordwell.progress import Progress
+from wordwell.schema.records import Progress
 
 Listener = Callable[[Progress], None]
 

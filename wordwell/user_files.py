@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from wordwell.errors import WordwellError
-from wordwell.options import ExportFormat
-from wordwell.vectors.formats.options import FILE_TYPES
+from wordwell.schema.files import FILE_TYPES
+from wordwell.schema.options import ExportFormat
 
 PathName = str | os.PathLike[str]
 Input = PathName | BinaryIO

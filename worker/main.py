@@ -20,12 +20,12 @@ from rq.serializers import JSONSerializer
 
 from wordwell.errors import WordwellError
 from wordwell.service.core import Service
-from wordwell.service.processes import describe_exit, die_with
-from wordwell.service.queue import Queue, connect, rq_queue
-from wordwell.service.scratch import scratch_folder
+from wordwell.service.jobs.queue import Queue, connect, rq_queue
+from wordwell.service.jobs.recovery import sweep_staging
+from wordwell.service.launch.processes import describe_exit, die_with
 from wordwell.service.settings import Settings
-from wordwell.service.storage import storage_errors
-from wordwell.service.upkeep import sweep_staging
+from wordwell.service.store.scratch import scratch_folder
+from wordwell.service.store.storage import storage_errors
 from wordwell.training.build import warm_up
 
 from .runner import worker_settings
@@ -169,7 +169,7 @@ def _tidy(settings: Settings, job: str | None = None, error: WordwellError | Non
         service = Service(settings)
         sweep_staging(service)
         if job:
-            service.ledger.interrupted(job, error)
+            service.lifecycle.interrupted(job, error)
     except WordwellError as failure:
         log.warning("tidying failed", job=job, reason=failure.message)
     finally:

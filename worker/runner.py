@@ -10,18 +10,19 @@ from pathlib import Path
 import structlog
 
 from wordwell.errors import WordwellError
-from wordwell.progress import Monitor, Progress
-from wordwell.service.catalog import files_of, working_on
+from wordwell.progress import Monitor
+from wordwell.schema.records import Job, ModelInfo, Progress, now
 from wordwell.service.core import Service
-from wordwell.service.ids import new_id
-from wordwell.service.ledger import Attempts, checkpoint_key
-from wordwell.service.queue import Live
-from wordwell.service.records import Job, ModelInfo, now
+from wordwell.service.jobs.lifecycle import Attempts, checkpoint_key
+from wordwell.service.jobs.queue import Live
 from wordwell.service.settings import load_settings
-from wordwell.service.storage import storage_errors
+from wordwell.service.store.catalog import files_of, working_on
+from wordwell.service.store.ids import new_id
+from wordwell.service.store.models import model_info
+from wordwell.service.store.storage import storage_errors
 from wordwell.training.build import Workspace
 from wordwell.training.checkpoints import Checkpoints
-from wordwell.vectors.manifest import read_manifest
+from wordwell.vectors.store.manifest import read_manifest
 
 from .tasks import TASKS
 
@@ -35,24 +36,24 @@ def run_job(id: str) -> None:
     structlog.contextvars.bind_contextvars(job=id)
     service = Service(worker_settings())
     try:
-        ledger = service.ledger
-        if not ledger.resume_finishing(id) and (job := ledger.request(id)) and ledger.take_turn(job):
+        lifecycle = service.lifecycle
+        if not lifecycle.resume_finishing(id) and (job := lifecycle.request(id)) and lifecycle.take_turn(job):
             Attempt(service, job).run()
     except WordwellError as error:  # storage failed, which is no verdict on the job
         log.warning("attempt broken off", reason=error.message)
         with suppress(WordwellError):
-            service.ledger.interrupted(id, error)
+            service.lifecycle.interrupted(id, error)
 
 
 class Attempt:
     def __init__(self, service: Service, job: Job) -> None:
         self._service, self._job = service, job
-        self._attempts = service.ledger.attempts(job.id) or Attempts(started_at=now())
+        self._attempts = service.lifecycle.attempts(job.id) or Attempts(started_at=now())
         self._monitor = Monitor(self._hear)
 
     def run(self) -> None:
         # Each attempt has a model id of its own, so two that overlap never mix their files.
-        ledger, model_id = self._service.ledger, new_id("model")
+        lifecycle, model_id = self._service.lifecycle, new_id("model")
         with working_on(self._service.storage, self._job.id, model_id) as scratch:
             model = error = None
             if self._attempts.fruitless >= self._service.settings.job_attempts:
@@ -64,8 +65,8 @@ class Attempt:
                         model = self._make_model(model_id, scratch)
                 except Exception as failure:
                     error = _as_verdict(failure)
-            ledger.decide(self._as_it_stands(), "succeeded" if model else "failed", error, model)
-            ledger.remove_leftovers([self._job.id, model_id])
+            lifecycle.decide(self._as_it_stands(), "succeeded" if model else "failed", error, model)
+            lifecycle.remove_leftovers([self._job.id, model_id])
 
     def _begin(self) -> None:
         attempts, self._job.progress = self._attempts, Progress(stage="start")
@@ -74,7 +75,7 @@ class Attempt:
         attempts.count += 1
         attempts.fruitless += 1
         attempts.running, attempts.error = True, None
-        self._service.ledger.note(self._job.id, attempts)
+        self._service.lifecycle.note(self._job.id, attempts)
         log.info("job started", kind=self._job.kind, attempt=attempts.count, pid=os.getpid())
 
     def _present_model(self) -> str | None:
@@ -96,7 +97,7 @@ class Attempt:
         with self._monitor.stage("publish"):
             manifest = read_manifest(folder)
             storage.move_in(folder, files_of(id))
-        return ModelInfo.of(id, job, manifest)
+        return model_info(id, job, manifest)
 
     def _fetch_checkpoint(self, scratch: Path) -> Path | None:
         if file := self._service.storage.fetch(checkpoint_key(self._job.id), scratch / "checkpoint"):
@@ -109,7 +110,7 @@ class Attempt:
             self._service.storage.move_in(file, checkpoint_key(self._job.id))
             if self._job.progress.done > self._attempts.furthest:
                 self._attempts.fruitless, self._attempts.furthest = 1, self._job.progress.done
-                self._service.ledger.note(self._job.id, self._attempts)
+                self._service.lifecycle.note(self._job.id, self._attempts)
         except WordwellError as error:
             log.warning("checkpoint not kept", reason=error.message)
 
@@ -128,7 +129,7 @@ class Attempt:
                 if done.wait(REPORT_SECONDS):
                     return
                 with suppress(WordwellError):
-                    if self._service.ledger.outcome(self._job.id) and not done.is_set():
+                    if self._service.lifecycle.outcome(self._job.id) and not done.is_set():
                         os._exit(os.EX_TEMPFAIL)  # any failing status makes the worker tidy up
 
         threading.Thread(target=report, name="reporter", daemon=True).start()

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from wordwell.errors import WordwellError
-from wordwell.options import TrainOptions, TuneOptions
+from wordwell.schema.options import TrainOptions, TuneOptions
+from wordwell.schema.records import Job, JobKind
 from wordwell.service.core import Service
-from wordwell.service.ledger import upload_key
-from wordwell.service.records import Job, JobKind
-from wordwell.text.source import Source
+from wordwell.service.jobs.lifecycle import upload_key
+from wordwell.text.files.source import Source
 from wordwell.training.build import Workspace, build_model
 from wordwell.training.tuning import tune_model
 from wordwell.vectors.formats.importing import import_vectors

@@ -1,21 +1,21 @@
 // Shows the view that the URL names. A view is `async (parameters, signal) => content`.
 
-import { apiKey } from "./api.js";
-import { fill, h } from "./dom.js";
-import { label } from "./format.js";
-import { here, link, refresh } from "./links.js";
-import { listModels } from "./picker.js";
-import { empty, errorNotice } from "./states.js";
-import { analogyView } from "./view-analogy.js";
-import { compareView } from "./view-compare.js";
-import { corpusView } from "./view-corpus.js";
-import { exploreView } from "./view-explore.js";
-import { importView } from "./view-import.js";
-import { jobView } from "./view-job.js";
-import { keyForm } from "./view-key.js";
-import { modelView } from "./view-model.js";
-import { modelsView } from "./view-models.js";
-import { trainView } from "./view-train.js";
+import { apiKey } from "./lib/api.js";
+import { fill, h } from "./lib/dom.js";
+import { label } from "./lib/format.js";
+import { here, link, refresh } from "./lib/links.js";
+import { listModels } from "./components/picker.js";
+import { empty, errorNotice } from "./components/states.js";
+import { analogyView } from "./views/analogy.js";
+import { compareView } from "./views/compare.js";
+import { corpusView } from "./views/corpus.js";
+import { exploreView } from "./views/explore.js";
+import { importView } from "./views/import.js";
+import { jobView } from "./views/job.js";
+import { keyForm } from "./views/key.js";
+import { modelView } from "./views/model.js";
+import { modelsView } from "./views/models.js";
+import { trainView } from "./views/train.js";
 
 const TABS = {
   explore: { explore: exploreView },

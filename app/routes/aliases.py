@@ -3,20 +3,15 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Path
-from pydantic import Field
 
-from wordwell.options import Name, Options
-from wordwell.service.records import Alias, Page
+from wordwell.schema.options import Name
+from wordwell.schema.records import Alias, AliasTarget, Page
 
 from ..dependencies import CurrentService, Cursor, PageSize
 
 router = APIRouter(tags=["Aliases"])
 
 EXAMPLE = Path(openapi_examples={"live": {"value": "live"}})
-
-
-class AliasTarget(Options):
-    model: str = Field(description="A model's id, or another alias of it.", examples=["default"])
 
 
 @router.get("/aliases")

@@ -1,61 +1,20 @@
 """Text vectors in the shape that OpenAI's clients expect."""
 
 from base64 import b64encode
-from typing import Any, Literal
 
 from fastapi import APIRouter, Response
-from pydantic import BaseModel, ConfigDict, Field, field_validator
 from pydantic_core import to_json
 
 from wordwell.errors import WordwellError
+from wordwell.schema.openai import EmbeddingRequest, Embeddings
+from wordwell.schema.queries import EMBED, EmbedOptions, TextQuery
 from wordwell.vectors.model import Model
-from wordwell.vectors.texts import text_vector
+from wordwell.vectors.queries.kinds import answer
 
 from ..dependencies import CurrentLimits, Models
-from ..query_batches import BatchRoute, check_batch, in_thread, with_list
-from ..query_shapes import Body, FromModel, example
+from ..queries.batches import BatchRoute, check_batch, in_thread, with_list
 
 router = APIRouter(tags=["Queries"], route_class=BatchRoute)
-
-
-class EmbeddingRequest(Body):
-    # OpenAI's clients and proxies add fields of their own, such as `user`.
-    model_config = example(model="default", input=["The king and the queen."]) | ConfigDict(extra="ignore")
-
-    input: str | list[str]
-    # Required, as by OpenAI: since unknown fields pass, a misspelt one would get the default model's vectors.
-    model: str = Field(description="An id or an alias, such as `default`.")
-    encoding_format: Literal["float", "base64"] | None = None
-    dimensions: int | None = Field(None, description="If given, it must be the model's own.")
-
-    @field_validator("input", mode="before")
-    @classmethod
-    def _holds_texts(cls, given: Any) -> Any:
-        if given == []:
-            raise ValueError("the list is empty; send one or more texts")
-        if isinstance(given, list) and not all(isinstance(text, str) for text in given):
-            raise ValueError(
-                "send texts; another tokenizer's ids mean nothing to this model "
-                "(in LangChain, set check_embedding_ctx_length=False)"
-            )
-        return given
-
-
-class Embedding(BaseModel):
-    object: Literal["embedding"]
-    index: int
-    embedding: list[float] | str = Field(description="Of length 1. In base64, as little-endian float32.")
-
-
-class Usage(BaseModel):
-    prompt_tokens: int
-    total_tokens: int
-
-
-class Embeddings(FromModel):
-    object: Literal["list"]
-    usage: Usage
-    data: list[Embedding]
 
 
 @router.post("/v1/embeddings", response_model=Embeddings)
@@ -73,10 +32,10 @@ async def embeddings(request: EmbeddingRequest, models: Models, limits: CurrentL
 
 
 def _embed(model: Model, texts: list[str], as_base64: bool) -> Response:
-    data, tokens = [], 0
+    data, tokens, options = [], 0, EmbedOptions()
     for index, text in enumerate(texts):
         try:
-            found = text_vector(model, text)
+            found = answer(EMBED, model, TextQuery(text=text), options)
         except WordwellError as error:
             raise WordwellError(
                 error.code, f"input.{index}: {error.message}", param=f"input.{index}"

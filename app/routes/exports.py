@@ -5,9 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
-from wordwell.options import ExportFormat
+from wordwell.schema.files import FILE_TYPES, ExportRequest
 from wordwell.vectors.formats.exporting import export
-from wordwell.vectors.formats.options import FILE_TYPES, ExportOptions
 
 from ..dependencies import ModelAtPath
 from ..uploads import BINARY
@@ -18,10 +17,6 @@ FILE = {
     "description": "The file. `Wordwell-Notes` says how it differs from the model, if it does.",
     "content": {media_type: {"schema": BINARY} for _, media_type in FILE_TYPES.values()},
 }
-
-
-class ExportRequest(ExportOptions):
-    format: ExportFormat = "word2vec-binary"
 
 
 @router.get("/models/{ref}/export", response_class=StreamingResponse, responses={200: FILE})

@@ -12,9 +12,10 @@ from starlette.requests import ClientDisconnect
 
 from wordwell.errors import WordwellError
 from wordwell.evaluation.evaluate import read_test
-from wordwell.options import invalid_request
-from wordwell.service import watching
-from wordwell.service.records import ImportRequest, Job, Page, TrainRequest, TuneRequest
+from wordwell.schema.files import ImportRequest
+from wordwell.schema.options import invalid_request
+from wordwell.schema.records import Job, Page, TrainRequest, TuneRequest
+from wordwell.service.jobs import watching
 from wordwell.vectors.formats.importing import check_vector_file
 
 from ..dependencies import CurrentLimits, CurrentService, Cursor, PageSize

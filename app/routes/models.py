@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from wordwell.service.aliases import for_reading
-from wordwell.service.records import ModelInfo, Page
+from wordwell.schema.records import ModelInfo, Page
+from wordwell.service.store.aliases import for_reading
 
 from ..dependencies import CurrentService, Cursor, ModelRef, PageSize
 

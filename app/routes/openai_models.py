@@ -1,11 +1,9 @@
 """The models in the shape that OpenAI's clients expect, for tools that offer a choice or check a name."""
 
-from typing import Literal
-
 from fastapi import APIRouter
-from pydantic import BaseModel, Field
 
-from wordwell.service.catalog import page_of
+from wordwell.schema.openai import OpenAIModel, OpenAIModels
+from wordwell.service.store.catalog import page_of
 
 from ..dependencies import CurrentService, ModelRef
 from .models import get_model
@@ -13,18 +11,6 @@ from .models import get_model
 MOST_LISTED = 1000  # OpenAI's list has no pages
 
 router = APIRouter(tags=["Models"])
-
-
-class OpenAIModel(BaseModel):
-    object: Literal["model"]
-    id: str = Field(description="What to send as `model`.")
-    created: int = Field(description="When the model was made, in seconds since 1970.")
-    owned_by: Literal["wordwell"]
-
-
-class OpenAIModels(BaseModel):
-    object: Literal["list"]
-    data: list[OpenAIModel]
 
 
 @router.get("/v1/models")

@@ -1,23 +1,16 @@
 """Health, readiness and metrics."""
 
-from typing import Literal
-
 from fastapi import APIRouter
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
-from pydantic import BaseModel
 
 from wordwell.errors import WordwellError
-from wordwell.service.records import Readiness
+from wordwell.schema.records import Health, Readiness
 
 from ..dependencies import CurrentService
 from ..metrics import exposition
 
 router = APIRouter(tags=["Operations"])
-
-
-class Health(BaseModel):
-    status: Literal["ok"]
 
 
 @router.get("/health")

@@ -21,7 +21,7 @@ async def index(request: Request) -> Response:
     return await page_file(request, "index.html")
 
 
-@router.get("/page/{name}")
+@router.get("/page/{name:path}")
 async def page_file(request: Request, name: str) -> Response:
     response = await files.get_response(name, request.scope)
     response.headers.update(HEADERS)

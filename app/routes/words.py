@@ -3,25 +3,12 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel, Field
 
-from wordwell.service.records import Page
+from wordwell.schema.answers import Word, WordPage
 
 from ..dependencies import ModelAtPath
-from ..query_shapes import FromModel
 
 router = APIRouter(tags=["Queries"])
-
-
-class Listed(BaseModel):
-    word: str
-    count: int | None = Field(description="Occurrences in the corpus; null for imported vectors.")
-    row: int
-    trained: bool = Field(description="A word that got no training is never ranked.")
-
-
-class WordPage(Page[Listed], FromModel):
-    pass
 
 
 @router.get("/models/{ref}/words")
@@ -36,7 +23,7 @@ def words(
     """The words with their counts, commonest first, or in the order of the imported file."""
     rows = model.list_rows(prefix, int(cursor or 0), limit + 1)
     results = [
-        Listed(
+        Word(
             word=model.vocabulary[row],
             count=None if model.counts is None else int(model.counts[row]),
             row=row,

@@ -2,11 +2,14 @@
 
 import fastapi.routing
 import pytest
+from fastapi import APIRouter, Depends, FastAPI, HTTPException
 from fastapi.testclient import TestClient
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from wordwell.app.dependencies import CurrentLimits, OpenModel
 from wordwell.app.factory import create_app
-from wordwell.app.fast_lane import FastLane
+from wordwell.app.middleware.fast_lane import FastLane, fast_routes, takes_fast_lane
+from wordwell.app.routes import queries
 
 from tests.service.stocking import add_model
 from wordwell.service.settings import Settings
@@ -39,3 +42,31 @@ def test_any_query_string_gets_the_same_answer_either_way(clients, start, more):
 def test_the_common_queries_never_reach_fastapis_solver(clients, monkeypatch, query):
     monkeypatch.delattr(fastapi.routing, "solve_dependencies")
     assert [client.get(query).status_code for client in clients] == [200, 503]
+
+
+def refuse():
+    raise HTTPException(403)
+
+
+@pytest.mark.parametrize("place", ["app", "inclusion", "router", "route"])
+def test_a_dependency_that_the_lane_would_skip_stops_the_start(place):
+    def at(here):
+        return {"dependencies": [Depends(refuse)] if here == place else []}
+
+    app, router = FastAPI(**at("app")), APIRouter(**at("router"))
+
+    @router.get("/guarded", **at("route"))
+    @takes_fast_lane
+    async def guarded(model: OpenModel, limits: CurrentLimits): ...
+
+    app.include_router(router, **at("inclusion"))
+    with pytest.raises(RuntimeError, match=r"/guarded .* skip .*refuse"):
+        fast_routes(app.routes)
+
+
+def test_the_service_does_not_start_with_a_guard_on_the_query_router(tmp_path, monkeypatch):
+    guarded = APIRouter(dependencies=[Depends(refuse)])
+    guarded.include_router(queries.router)
+    monkeypatch.setattr(queries, "router", guarded)
+    with pytest.raises(RuntimeError, match="fast lane"):
+        create_app(Settings(data_dir=tmp_path))

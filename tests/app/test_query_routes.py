@@ -11,11 +11,11 @@ import pytest
 
 from tests.system.processes import Server
 from tests.vectors.examples import NAMED, assert_same_ranking, contents, in_gensim, trained_contents
-from wordwell.service.catalog import files_of, record_key
+from wordwell.schema.records import ModelInfo, now
 from wordwell.service.core import Service
-from wordwell.service.ids import new_id
-from wordwell.service.records import ModelInfo, now
 from wordwell.service.settings import Settings
+from wordwell.service.store.catalog import files_of, record_key
+from wordwell.service.store.ids import new_id
 from wordwell.vectors.model import Model, write_model
 
 MAX_BATCH, MAX_RESULTS = 600, 20_000

@@ -4,11 +4,11 @@ import asyncio
 import threading
 
 import pytest
-from wordwell.app import shared_scans
+from wordwell.app.queries import shared_scans
 
 from tests.vectors.examples import NAMED, contents, saved
-from wordwell.vectors.lookup import Lookup
-from wordwell.vectors.queries import rank, word_query
+from wordwell.vectors.queries.lookup import Lookup
+from wordwell.vectors.queries.ranking import rank, word_target
 
 
 @pytest.fixture
@@ -17,7 +17,7 @@ def model(tmp_path):
 
 
 def ask(model, word):
-    return shared_scans.rank_shared(model, word_query(Lookup(model), word), 5)
+    return shared_scans.rank_shared(model, word_target(Lookup(model), word), 5)
 
 
 def test_simultaneous_queries_share_one_pass_though_one_gives_up(model, monkeypatch):

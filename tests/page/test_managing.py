@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.client.samples import archive_of_baskets
 from tests.page.examples import VECTORS, choose_file, corpus, import_model, press, run_command, vector_file
-from wordwell.options import TuneOptions
+from wordwell.schema.options import TuneOptions
 
 DROP = """(zone, text) => {
     const dataTransfer = new DataTransfer();

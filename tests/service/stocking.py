@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from wordwell.options import ReadOptions
-from wordwell.service.catalog import files_of
-from wordwell.service.ids import new_id
-from wordwell.service.records import ImportRequest, Job, ModelInfo, now
-from wordwell.text.pipeline import Pipeline
-from wordwell.vectors.manifest import read_manifest
+from wordwell.schema.files import ImportRequest
+from wordwell.schema.options import ReadOptions
+from wordwell.schema.records import Job, now
+from wordwell.service.store.catalog import files_of
+from wordwell.service.store.ids import new_id
+from wordwell.service.store.models import model_info
+from wordwell.text.tokens.pipeline import Pipeline
 from wordwell.vectors.model import ModelContents, write_model
+from wordwell.vectors.store.manifest import read_manifest
 
 TEXT = b"the cat sat on the mat\nthe dog sat on the log\n" * 20
 
@@ -33,13 +35,13 @@ def store_model_files(service, job):
         write_model(folder / "model", ModelContents(["cat", "dog", "log"], vectors, pipeline))
         manifest = read_manifest(folder / "model")
         service.storage.move_in(folder / "model", files_of(id))
-    return ModelInfo.of(id, job, manifest)
+    return model_info(id, job, manifest)
 
 
 def add_model(service, alias=None):
     job = submit_import(service, alias=alias)
-    return service.ledger.decide(job, "succeeded", model=store_model_files(service, job)).model
+    return service.lifecycle.decide(job, "succeeded", model=store_model_files(service, job)).model
 
 
 def add_finished_job(service):
-    return service.ledger.decide(Job(id=new_id("job"), kind="train", created_at=now()), "canceled").id
+    return service.lifecycle.decide(Job(id=new_id("job"), kind="train", created_at=now()), "canceled").id

@@ -8,10 +8,10 @@ import pytest
 from tests.service.stocking import TEXT, add_corpus, add_finished_job, add_model
 from tests.system.processes import until
 from wordwell.errors import WordwellError
-from wordwell.service import aliases
-from wordwell.service.catalog import files_of, record_key
-from wordwell.service.ids import new_id
-from wordwell.service.records import Alias, TrainRequest
+from wordwell.schema.records import Alias, TrainRequest
+from wordwell.service.store import aliases
+from wordwell.service.store.catalog import files_of, record_key
+from wordwell.service.store.ids import new_id
 from wordwell.vectors.model import Model
 
 

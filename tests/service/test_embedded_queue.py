@@ -5,7 +5,7 @@ from redis import Redis
 
 from tests.system.processes import Process, clean_environment, queue_program
 from wordwell.errors import WordwellError
-from wordwell.service import embedded_queue
+from wordwell.service.launch import embedded_queue
 
 
 @pytest.mark.skipif(not queue_program(), reason="neither valkey-server nor redis-server is on PATH")

@@ -11,14 +11,14 @@ from redis import Redis
 from tests.service.stocking import add_corpus, store_model_files, submit_import
 from tests.system.processes import until
 from wordwell.errors import WordwellError
-from wordwell.progress import Progress
-from wordwell.service import scratch, watching
-from wordwell.service.catalog import files_of, working_on
-from wordwell.service.ids import new_id
-from wordwell.service.ledger import Attempts
-from wordwell.service.queue import Live, rq_queue
-from wordwell.service.records import Job, TrainRequest, TuneRequest, now
-from wordwell.service.upkeep import recover_jobs, sweep_staging
+from wordwell.schema.records import Job, Progress, TrainRequest, TuneRequest, now
+from wordwell.service.jobs import watching
+from wordwell.service.jobs.lifecycle import Attempts
+from wordwell.service.jobs.queue import Live, rq_queue
+from wordwell.service.jobs.recovery import recover_jobs, sweep_staging
+from wordwell.service.store import scratch
+from wordwell.service.store.catalog import files_of, working_on
+from wordwell.service.store.ids import new_id
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def keep_up(service):
 
 
 def start(service, job):
-    service.ledger.note(job.id, Attempts(started_at=now(), count=1, fruitless=1, running=True))
+    service.lifecycle.note(job.id, Attempts(started_at=now(), count=1, fruitless=1, running=True))
 
 
 def test_a_job_keeps_only_the_options_that_were_set(service, queued):
@@ -93,8 +93,8 @@ def test_of_two_attempts_the_first_outcome_stands_and_the_other_model_goes(servi
     job = submit_import(service, alias="wiki")
     winner, loser = store_model_files(service, job), store_model_files(service, job)
     for model in (winner, loser):
-        assert service.ledger.decide(job, "succeeded", model=model).model == winner.id
-        service.ledger.remove_leftovers([job.id, model.id])
+        assert service.lifecycle.decide(job, "succeeded", model=model).model == winner.id
+        service.lifecycle.remove_leftovers([job.id, model.id])
     assert service.aliases.resolve("wiki") == winner.id
     assert {key.split("/")[1] for key in service.storage.keys("models")} == {winner.id}
     with pytest.raises(WordwellError, match="already succeeded"):
@@ -105,7 +105,9 @@ def test_of_two_attempts_the_first_outcome_stands_and_the_other_model_goes(servi
 def test_a_canceled_job_publishes_nothing(service):
     job = submit_import(service, alias="wiki")
     assert service.jobs.cancel(job.id).status == service.jobs.cancel(job.id).status == "canceled"
-    assert service.ledger.decide(job, "succeeded", model=store_model_files(service, job)).status == "canceled"
+    assert (
+        service.lifecycle.decide(job, "succeeded", model=store_model_files(service, job)).status == "canceled"
+    )
     assert service.models.page().results == service.aliases.page().results == []
     assert list(service.storage.keys(files_of(job.id))) == []
 
@@ -134,7 +136,7 @@ def test_a_crash_at_any_step_of_publishing_leaves_the_whole_model_or_none(servic
         try:
             with monkeypatch.context() as patch, working_on(service.storage, job.id, model.id):
                 crash_at_step(patch, service.storage, step)
-                service.ledger.decide(job, "succeeded", model=model)
+                service.lifecycle.decide(job, "succeeded", model=model)
             break
         except Crash:
             pass
@@ -240,18 +242,18 @@ def test_waiting_works_without_redis(service, redis_server):
 def test_a_job_waits_outside_the_queue_for_those_ahead_of_it_on_its_alias(service, queued, redis_server):
     first, second = (submit_import(service, alias="shop") for _ in range(2))
     other = submit_import(service, alias="other")
-    assert [service.ledger.take_turn(job) for job in (second, first, other)] == [False, True, True]
+    assert [service.lifecycle.take_turn(job) for job in (second, first, other)] == [False, True, True]
     Redis.from_url(redis_server.url).flushall()
     keep_up(service)
     assert queued() == [first.id, other.id]
     service.jobs.cancel(first.id)
-    assert queued()[0] == second.id and service.ledger.take_turn(second)
+    assert queued()[0] == second.id and service.lifecycle.take_turn(second)
 
 
 def test_a_job_that_reaches_the_store_late_waits_for_a_later_one_that_has_begun(service):
     late = Job(id=new_id("job"), kind="import", alias="shop", created_at=now())
     begun = submit_import(service, alias="shop")
-    assert service.ledger.take_turn(begun)
+    assert service.lifecycle.take_turn(begun)
     start(service, begun)
-    service.ledger.open(late)
-    assert [service.ledger.take_turn(job) for job in (late, begun)] == [False, True]
+    service.lifecycle.open(late)
+    assert [service.lifecycle.take_turn(job) for job in (late, begun)] == [False, True]

@@ -8,8 +8,8 @@ import pytest
 from redis import Redis
 
 from tests.system.processes import Process, accepts, free_ports, queue_program
-from wordwell.service import queue as queue_module
-from wordwell.service.queue import Queue
+from wordwell.service.jobs import queue as queue_module
+from wordwell.service.jobs.queue import Queue
 from wordwell.service.settings import Settings
 
 PASSWORD = "s/e#c?r@et"

@@ -8,10 +8,10 @@ import httpx
 import pytest
 
 from wordwell.errors import WordwellError
-from wordwell.service import storage as storage_module
-from wordwell.service.records import Alias
+from wordwell.schema.records import Alias
 from wordwell.service.settings import Settings
-from wordwell.service.storage import Storage
+from wordwell.service.store import storage as storage_module
+from wordwell.service.store.storage import Storage
 
 RECORD = Alias(name="a", model="m")
 

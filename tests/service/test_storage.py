@@ -10,10 +10,10 @@ import pytest
 
 from tests.system.processes import free_ports
 from wordwell.errors import WordwellError
-from wordwell.service.records import Alias
-from wordwell.service.scratch import scratch_folder, sweep
+from wordwell.schema.records import Alias
 from wordwell.service.settings import Settings
-from wordwell.service.storage import Storage
+from wordwell.service.store.scratch import scratch_folder, sweep
+from wordwell.service.store.storage import Storage
 
 RECORD = Alias(name="a", model="m")
 

@@ -17,7 +17,7 @@ from pathlib import Path
 import httpx
 import psutil
 
-from wordwell.service.processes import die_with
+from wordwell.service.launch.processes import die_with
 
 WORDWELL = [sys.executable, "-P", "-m", "wordwell.cli.main"]
 

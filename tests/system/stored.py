@@ -10,8 +10,8 @@ import tempfile
 from pathlib import Path
 
 from tests.system.processes import Server
-from wordwell.service import storage
-from wordwell.vectors import manifest
+from wordwell.service.store import storage
+from wordwell.vectors.store import manifest
 
 FIXTURES = Path(__file__).parent / "stores"
 TEXT = b"The cat sat on the mat in New York.\nA dog ran to the park in New York.\n" * 30

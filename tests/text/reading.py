@@ -7,11 +7,11 @@ import pytest
 
 from wordwell.errors import WordwellError
 from wordwell.limits import Limits
-from wordwell.options import ReadOptions, TrainOptions
 from wordwell.progress import Monitor
-from wordwell.text.encoding import encode
+from wordwell.schema.options import ReadOptions, TrainOptions
+from wordwell.text.files.source import Source
 from wordwell.text.preview import preview
-from wordwell.text.source import Source
+from wordwell.text.tokens.token_ids import encode
 
 
 def saved(content, folder, file="upload", **read):

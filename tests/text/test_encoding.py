@@ -13,13 +13,13 @@ from hypothesis import strategies as st
 from tests.text.reading import encoded, refusal, saved, sentences
 from wordwell.errors import WordwellError
 from wordwell.limits import Limits
-from wordwell.options import ReadOptions, TrainOptions
 from wordwell.progress import Monitor
-from wordwell.text import tokenizing
-from wordwell.text.encoding import encode, encode_token_lists
-from wordwell.text.interning import IN_LISTS, Interner
-from wordwell.text.pipeline import Pipeline
-from wordwell.text.source import Source
+from wordwell.schema.options import ReadOptions, TrainOptions
+from wordwell.text.files.source import Source
+from wordwell.text.tokens import tokenizing
+from wordwell.text.tokens.interning import IN_LISTS, Interner
+from wordwell.text.tokens.pipeline import Pipeline
+from wordwell.text.tokens.token_ids import encode, encode_token_lists
 
 
 def random_lines(count, seed=0):

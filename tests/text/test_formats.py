@@ -17,8 +17,8 @@ from hypothesis import strategies as st
 from tests.text.reading import encoded, previewed, refusal, sentences
 from wordwell.errors import WordwellError
 from wordwell.limits import MIB, Limits
-from wordwell.options import ReadOptions, parse_options
-from wordwell.text.parquet import parquet_records
+from wordwell.schema.options import ReadOptions, parse_options
+from wordwell.text.formats.parquet import parquet_records
 
 TEXTS = ["The soup was cold, sadly", 'She said "never again"', "Good bread\nand good wine", "We will be back"]
 TOKENS = [

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.text.reading import encoded, previewed, refusal, sentences
-from wordwell.text.decoding import BLOCK_BYTES
-from wordwell.text.wrapping import is_wrapped, unwrap
+from wordwell.text.files.charsets import BLOCK_BYTES
+from wordwell.text.formats.wrapping import is_wrapped, unwrap
 
 SPANISH = "El niño pidió un café, “sin azúcar”.\n¿Qué año llegó la señora al pueblo?\n"
 CHINESE = "我们研究数学和语言的历史。\n这个问题非常重要，大家都在讨论。\n"

@@ -9,7 +9,7 @@ import pytest
 
 from tests.text.reading import encoded
 from wordwell.limits import Limits
-from wordwell.text import phrases, token_file
+from wordwell.text.tokens import phrases, token_file
 
 
 def news(lines=3000):

@@ -7,7 +7,7 @@ import unicodedata
 import pytest
 
 from tests.text.reading import sentences
-from wordwell.text.pipeline import Pipeline
+from wordwell.text.tokens.pipeline import Pipeline
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wordwell.options import TrainOptions
+from wordwell.schema.options import TrainOptions
 from wordwell.training.build import Workspace, build_model
 from wordwell.vectors.model import Model
 

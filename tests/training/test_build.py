@@ -7,9 +7,9 @@ from tests.training.corpora import MODES, every_mode_id, topic_purity, topic_sen
 from tests.training.reference import loss_and_ascent
 from wordwell.errors import WordwellError
 from wordwell.limits import Limits
-from wordwell.options import ReadOptions
 from wordwell.progress import Monitor
-from wordwell.text.source import Source
+from wordwell.schema.options import ReadOptions
+from wordwell.text.files.source import Source
 
 every_mode = pytest.mark.parametrize("mode", MODES, ids=every_mode_id)
 

@@ -9,12 +9,12 @@ import pytest
 from tests.training.corpora import topic_purity, topic_sentences, train
 from wordwell.evaluation.evaluate import evaluate, read_test
 from wordwell.limits import Limits
-from wordwell.options import TrainOptions
-from wordwell.service.records import TrainRequest
-from wordwell.text.encoding import EncodedCorpus
-from wordwell.text.pipeline import Pipeline
-from wordwell.text.source import Source
-from wordwell.training.defaults import choose
+from wordwell.schema.options import TrainOptions
+from wordwell.schema.records import TrainRequest
+from wordwell.text.files.source import Source
+from wordwell.text.tokens.pipeline import Pipeline
+from wordwell.text.tokens.token_ids import EncodedCorpus
+from wordwell.training.recipe.defaults import choose
 
 
 def zipf_corpus(tokens, is_sequences=False):

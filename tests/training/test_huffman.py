@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.training.reference import predict, tree_path
-from wordwell.training.huffman import graft, huffman_tree, tree_paths
+from wordwell.training.recipe.huffman import graft, huffman_tree, tree_paths
 
 word_counts = st.lists(st.integers(1, 10**6), min_size=2, max_size=40).map(np.array)
 

@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 
 from tests.training.corpora import MODES, every_mode_id
 from tests.training.reference import loss_and_ascent
-from wordwell.options import TrainOptions
+from wordwell.schema.options import TrainOptions
 from wordwell.training.build import Workspace, read_corpus
-from wordwell.training.defaults import choose
-from wordwell.training.kernel import train_spans
-from wordwell.training.lexicon import choose_words, make_lexicon
-from wordwell.training.setup import Setup
-from wordwell.training.state import new_plan, new_scratch
+from wordwell.training.kernel.buffers import new_plan, new_scratch
+from wordwell.training.kernel.loop import train_spans
+from wordwell.training.recipe.defaults import choose
+from wordwell.training.recipe.lexicon import choose_words, make_lexicon
+from wordwell.training.recipe.setup import Setup
 from wordwell.training.weights import Weights
 
 every_mode = pytest.mark.parametrize("mode", MODES, ids=every_mode_id)
@@ -43,8 +43,8 @@ class Rig:
         rows = np.random.default_rng(0).normal(0, choices.dim**-0.25, (len(setup.visits), choices.dim))
         self.weights.write(np.arange(len(rows)), rows)
         self.tables = setup.tables(self.weights.places)
-        self.plan = new_plan(setup.recipe, setup.outputs_per_example, self.weights.shared.ctypes.data)
-        self.scratch = new_scratch(setup.recipe, setup.outputs_per_example, len(self.lexicon.parts))
+        self.plan = new_plan(setup.config, setup.outputs_per_example, self.weights.shared.ctypes.data)
+        self.scratch = new_scratch(setup.config, setup.outputs_per_example, len(self.lexicon.parts))
 
     def matrices(self):
         return np.split(self.weights.read(slice(None)).astype(np.float64), [self.lexicon.input_rows])
@@ -59,7 +59,7 @@ class Rig:
             np.array([rate]),
         )
         return train_spans(
-            self.setup.recipe, self.tables, self.weights.view(0), self.plan, self.scratch, *work
+            self.setup.config, self.tables, self.weights.view(0), self.plan, self.scratch, *work
         )
 
     def steps(self):

@@ -5,8 +5,8 @@ import pytest
 
 from tests.training.corpora import MODES, every_mode_id, topic_purity, topic_sentences, train
 from wordwell.errors import WordwellError
-from wordwell.text.pipeline import Pipeline
-from wordwell.text.source import Source
+from wordwell.text.files.source import Source
+from wordwell.text.tokens.pipeline import Pipeline
 from wordwell.vectors.model import Model, ModelContents, write_model
 
 OLD, NEW = topic_sentences("ab"), topic_sentences("ca", seed=1)

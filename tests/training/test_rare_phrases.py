@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from tests.training.corpora import topic_sentences, train
-from wordwell.training import rare_phrases
-from wordwell.vectors import alignment
+from wordwell.training.recipe import rare_phrases
+from wordwell.vectors.analysis import alignment
 
 
 def unit(vector):
@@ -18,7 +18,7 @@ def test_a_phrase_turns_towards_its_trained_words_by_its_rarity(monkeypatch, chu
     keys = ["a", "a_b", "b", "idle", "b_idle_gone", "gone_too", "a_b_a", "_"]
     counts, before = np.array([9, 1000, 9, 9, 5, 5, 20, 5]), np.random.default_rng(0).normal(size=(8, 6))
     after = before.copy()
-    rare_phrases.lean_on_words(after, keys, counts, np.array(keys) != "idle")
+    rare_phrases.blend_with_words(after, keys, counts, np.array(keys) != "idle")
 
     a, b = unit(before[0]), unit(before[2])
     expected = before.copy()

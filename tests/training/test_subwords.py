@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.training.corpora import train
 from wordwell.errors import WordwellError
-from wordwell.vectors.subwords import ngram_hashes
+from wordwell.vectors.store.subwords import ngram_hashes
 
 STEMS = [["cook", "bake", "roast", "grill"], ["sail", "swim", "paddle", "float"]]
 

@@ -5,8 +5,8 @@ import pytest
 
 from tests.training.corpora import topic_sentences
 from wordwell.errors import WordwellError
-from wordwell.options import ReadOptions, TuneOptions
-from wordwell.text.source import Source
+from wordwell.schema.options import ReadOptions, TuneOptions
+from wordwell.text.files.source import Source
 from wordwell.training import tuning
 from wordwell.training.build import Workspace, read_corpus
 from wordwell.training.holdout import hold_out_last_items

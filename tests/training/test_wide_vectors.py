@@ -8,8 +8,8 @@ from pathlib import Path
 WITH_SIXTEEN_LANES = """
 import sys, pytest
 from llvmlite import ir
-from wordwell.training import strips
-strips.LANES, strips.VECTOR = 16, ir.VectorType(ir.FloatType(), 16)
+from wordwell.training.simd import loops
+loops.LANES, loops.VECTOR = 16, ir.VectorType(ir.FloatType(), 16)
 sys.exit(pytest.main(sys.argv[1:]))
 """
 

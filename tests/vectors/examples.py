@@ -4,7 +4,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 from wordwell.errors import WordwellError
-from wordwell.text.pipeline import Pipeline
+from wordwell.text.tokens.pipeline import Pipeline
 from wordwell.vectors.model import Model, ModelContents, write_model
 
 AS_WRITTEN = Pipeline(tokenizer="whitespace", lowercase=False)

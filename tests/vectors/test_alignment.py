@@ -5,8 +5,8 @@ from scipy.linalg import orthogonal_procrustes
 from scipy.stats import ortho_group
 
 from tests.vectors.examples import contents, random_vectors, refusal, saved, trained_contents
-from wordwell.vectors import alignment
-from wordwell.vectors.alignment import rotation_onto
+from wordwell.vectors.analysis import alignment
+from wordwell.vectors.analysis.alignment import rotation_onto
 
 
 def test_a_known_rotation_is_undone_whatever_the_order_of_the_words(tmp_path):

@@ -8,9 +8,9 @@ import pytest
 from scipy.stats import ortho_group
 
 from tests.vectors.examples import contents, random_vectors, refusal, saved
-from wordwell.options import TrainOptions
+from wordwell.schema.options import TrainOptions
 from wordwell.training.build import Workspace, build_model
-from wordwell.vectors.drift import drift
+from wordwell.vectors.analysis.drift import drift
 from wordwell.vectors.model import Model
 
 WORDS = 3000

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tests.vectors.examples import NAMED, contents, cosines, refusal, saved, trained_contents
 from wordwell.vectors.model import Model, write_model
-from wordwell.vectors.vocabulary import Vocabulary, vocabulary_arrays
+from wordwell.vectors.store.vocabulary import Vocabulary, vocabulary_arrays
 
 
 def test_all_that_is_written_comes_back(tmp_path):

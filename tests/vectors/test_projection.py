@@ -5,8 +5,8 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from tests.vectors.examples import contents, refusal, saved, trained_contents
-from wordwell.vectors.projection import word_map
-from wordwell.vectors.tsne import _find_gradient
+from wordwell.vectors.analysis.projection import word_map
+from wordwell.vectors.analysis.tsne import _find_gradient
 
 
 def places(found):

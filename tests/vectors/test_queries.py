@@ -16,10 +16,10 @@ from tests.vectors.examples import (
     saved,
     trained_contents,
 )
-from wordwell.text.pipeline import Pipeline
-from wordwell.vectors import spelling
-from wordwell.vectors.subwords import compose, ngram_hashes
-from wordwell.vectors.vocabulary import Vocabulary
+from wordwell.text.tokens.pipeline import Pipeline
+from wordwell.vectors.queries import spelling
+from wordwell.vectors.store.subwords import compose, ngram_hashes
+from wordwell.vectors.store.vocabulary import Vocabulary
 
 
 @pytest.fixture(scope="module")

@@ -10,8 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.vectors.examples import contents, cosines, random_vectors, saved
-from wordwell.vectors import rounding, scan, search
-from wordwell.vectors.search import Index, highest
+from wordwell.vectors.search import index as search
+from wordwell.vectors.search import quantize, scan
+from wordwell.vectors.search.index import Index, highest
 
 SHAPES = {
     "normal": lambda random, size: random.normal(size=size),
@@ -123,8 +124,8 @@ def test_no_query_compiles_anything_after_warming_up(tmp_path):
     model.analogy("man", "king", "woman", method="mul")
     Index.build(np.asfortranarray(model.vectors, np.float64)).nearest(model.vectors[:1], 3, np.array([[0]]))
     kernels = [
-        rounding.round_rows,
-        rounding.round_queries,
+        quantize.round_rows,
+        quantize.round_queries,
         scan.scan_cosines,
         scan.scan_cosmuls,
         scan.sort_heaps,
@@ -139,7 +140,8 @@ def test_a_processor_without_avx2_gives_the_same_answers(tmp_path):
     np.save(tmp_path / "vectors.npy", vectors)
     program = """
 import numpy as np
-from wordwell.vectors import scan, search
+from wordwell.vectors.search import scan
+from wordwell.vectors.search import index as search
 vectors = np.load("vectors.npy")
 np.savez("ranking.npz", *search.Index.build(vectors).nearest(vectors[1:], 10))
 assert "pmadd.ub" not in "".join(scan.scan_cosines.inspect_llvm().values())

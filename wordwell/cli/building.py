@@ -17,9 +17,17 @@ from wordwell.cli.summaries import print_model, print_summary
 from wordwell.client.client import Client
 from wordwell.client.connection import Unreachable
 from wordwell.errors import WordwellError
-from wordwell.options import ExportFormat, ImportFormat, ReadOptions, TrainOptions, TuneOptions, parse_options
 from wordwell.progress_bar import progress_bar
-from wordwell.service.records import ImportRequest, Job, JobInputs, TrainRequest, TuneRequest
+from wordwell.schema.files import ImportRequest
+from wordwell.schema.options import (
+    ExportFormat,
+    ImportFormat,
+    ReadOptions,
+    TrainOptions,
+    TuneOptions,
+    parse_options,
+)
+from wordwell.schema.records import Job, JobInputs, TrainRequest, TuneRequest
 
 SAMPLE_ROWS = 150  # where words begin to be about something, and are still well trained
 

@@ -27,7 +27,11 @@ def flags_of(options: "type[BaseModel]", without: Collection[str] = ()) -> Calla
     for name, field in options.model_fields.items():
         if name not in without:
             default = field.default is not None and str(field.default).lower()
-            option = typer.Option(help=field.description, show_default=default)
+            names = ["-k", "--k"] if name == "k" else []
+            least = (
+                next((bound.ge for bound in field.metadata if hasattr(bound, "ge")), None) if names else None
+            )
+            option = typer.Option(*names, help=field.description, show_default=default, min=least)
             annotation = Annotated[field.annotation | None, option]  # type: ignore[name-defined]
             flags.append(Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
     return _adding(flags)

@@ -20,7 +20,7 @@ FAILED, UNREACHABLE = 1, 3  # Typer ends with 2 for a wrong command line
 COMMANDS = {
     "building": ["train", "tune", "import"],
     "queries": ["similar", "analogy", "vector", "similarity", "context", "odd-one-out", "embed"],
-    "insights": ["words", "evaluate", "drift", "export"],
+    "analysis": ["words", "evaluate", "drift", "export"],
     "catalog": ["models", "jobs", "corpora"],
     "serve": ["serve", "api", "worker"],
 }

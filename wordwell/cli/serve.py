@@ -31,7 +31,7 @@ def serve(
     demo: Annotated[bool, typer.Option("--demo", help="Train a first model if the store is empty.")] = False,
 ) -> None:
     """Run the queue, the workers and the API under one supervisor."""
-    from wordwell.service.supervisor import supervise
+    from wordwell.service.launch.supervisor import supervise
 
     supervise(_start(host=host, port=port, data_dir=data_dir), api_processes, workers, demo)
 
@@ -47,8 +47,8 @@ def api(
     import structlog
     import uvicorn
 
-    from wordwell.service.listening import listen, url_of
-    from wordwell.service.processes import allow_many_files
+    from wordwell.service.launch.listening import listen, url_of
+    from wordwell.service.launch.processes import allow_many_files
 
     settings = _start(host=host, port=port, data_dir=data_dir)
     allow_many_files()

@@ -1,11 +1,13 @@
 """A model in a few lines, wherever it was made."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from wordwell.cli.output import print_facts, print_json
-from wordwell.service.records import ModelInfo
-from wordwell.vectors.manifest import Manifest
+from wordwell.schema.records import ModelInfo
+
+if TYPE_CHECKING:
+    from wordwell.vectors.store.manifest import Manifest
 
 MAIN_OPTIONS = ("architecture", "objective", "window", "epochs", "min_count")
 
@@ -17,7 +19,9 @@ def print_model(model: ModelInfo, as_json: bool, in_full: bool = False) -> None:
         print_summary({"model": model.id, "aliases": model.aliases}, model, in_full)
 
 
-def print_summary(heading: Mapping[str, object], model: ModelInfo | Manifest, in_full: bool = False) -> None:
+def print_summary(
+    heading: Mapping[str, object], model: "ModelInfo | Manifest", in_full: bool = False
+) -> None:
     shown = {name: value for name, value in model.options.items() if in_full or name in MAIN_OPTIONS}
     facts = {
         **heading,

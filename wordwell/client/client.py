@@ -13,15 +13,16 @@ from typing import Any, BinaryIO, Self
 
 from pydantic import BaseModel
 
-from wordwell.client.answers import Evaluation, Word
 from wordwell.client.connection import RETRIES, TIMEOUT_SECONDS, Connection, Unreachable
 from wordwell.client.queries import Queries
 from wordwell.errors import WordwellError
-from wordwell.options import ExportFormat, Name, OptionsT, ReadOptions, parse_options
-from wordwell.progress import Monitor, Progress
-from wordwell.service.records import Alias, Corpus, ImportRequest, Job, ModelInfo, TrainRequest, TuneRequest
+from wordwell.progress import Monitor
+from wordwell.schema.analysis import ModelDrift, ModelEvaluation, ModelMap
+from wordwell.schema.answers import Word
+from wordwell.schema.files import ImportRequest
+from wordwell.schema.options import ExportFormat, Name, OptionsT, ReadOptions, parse_options
+from wordwell.schema.records import Alias, Corpus, Job, ModelInfo, Progress, TrainRequest, TuneRequest
 from wordwell.user_files import Input, PathName, format_of, on_disk, write_whole
-from wordwell.vectors.records import Drift, WordMap
 
 Listener = Callable[[Progress], None]
 Corpora = str | Corpus | Sequence[str | Corpus]
@@ -80,7 +81,7 @@ class Client(Queries):
         return f"<Client of {self.url}>"
 
     def upload(self, file: Input, *, progress: Listener | None = None, **options: Any) -> Corpus:
-        """Store a corpus. The options are those of `wordwell.options.ReadOptions`."""
+        """Store a corpus. The options are those of `wordwell.schema.options.ReadOptions`."""
         reading = parse_options(ReadOptions, options)
         with self._sending(file, progress) as (path, request):
             params = reading.model_dump() | {
@@ -190,11 +191,11 @@ class Client(Queries):
             yield from map(Word.model_validate, page["results"])
             model, params["cursor"] = page["model"], page["next"]  # one model, even if its alias moves
 
-    def evaluate(self, file: Input, *, model: str = "default", **options: Any) -> Evaluation:
+    def evaluate(self, file: Input, *, model: str = "default", **options: Any) -> ModelEvaluation:
         """Score a model on a test file. The options are those of `POST /models/{ref}/evaluate`."""
         path = _path("models", model, "evaluate")
         with self._sending(file, None) as (_, request):
-            return Evaluation(
+            return ModelEvaluation(
                 **self._connection.call("POST", path, params=options, repeatable=True, **request)
             )
 
@@ -224,15 +225,15 @@ class Client(Queries):
         if notes := response.headers.get("Wordwell-Notes"):
             warnings.warn(notes, stacklevel=2)
 
-    def drift(self, earlier: str, *, model: str = "default", **options: Any) -> Drift:
+    def drift(self, earlier: str, *, model: str = "default", **options: Any) -> ModelDrift:
         """The words that moved most since `earlier`. The options are `k`, `neighbours` and `words`."""
         params = {"from": earlier, **options}
-        return Drift(**self._connection.call("GET", _path("models", model, "drift"), params=params))
+        return ModelDrift(**self._connection.call("GET", _path("models", model, "drift"), params=params))
 
-    def map(self, word: str | None = None, *, limit: int | None = None, model: str = "default") -> WordMap:
+    def map(self, word: str | None = None, *, limit: int | None = None, model: str = "default") -> ModelMap:
         """The most frequent words, or `word` and its neighbours, laid out in two dimensions."""
         params = {"word": word, "limit": limit}
-        return WordMap(**self._connection.call("GET", _path("models", model, "map"), params=params))
+        return ModelMap(**self._connection.call("GET", _path("models", model, "map"), params=params))
 
     def aliases(self) -> Iterator[Alias]:
         return self._list(Alias, "/aliases")

@@ -1,24 +1,26 @@
 """The client's queries. Each is a batch of one, so that no word or list has to fit in a URL."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any, TypedDict, TypeVar, Unpack
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any, Unpack
 
-from wordwell.client.answers import Answer, OddOne, Ranking, Similarity, TextVector, WordVector
-from wordwell.client.batches import QueryKind, Words, ask, listed, similar_query
 from wordwell.client.connection import Connection
 from wordwell.errors import WordwellError
+from wordwell.schema import queries as kinds
+from wordwell.schema.answers import OddOne, Ranking, Similarity, TextVector, WordVector
+from wordwell.schema.queries import AnswerT, Body, Filters, QueryKind, SimilarQuery, Words, listed
 
-AnswerT = TypeVar("AnswerT", bound=Answer)
+Asked = Body | Mapping[str, Any]
+"""One query, as its type in the schema or as plain JSON."""
+
+BATCH_QUERIES = 1000  # in one request: a tenth of the service's usual limit
+BATCH_RESULTS = 100_000
 
 
-class Asking(TypedDict, total=False):
+class Asking(Filters, total=False):
     """Which model to ask, and which words may answer."""
 
     model: str | None
-    allow: Collection[str] | None
-    deny: Collection[str] | None
-    min_count: int | None
-    min_score: float | None
 
 
 class Queries:
@@ -30,36 +32,35 @@ class Queries:
         self, query: Words | Iterable[float], k: int = 10, *, negative: Words = (), **asking: Unpack[Asking]
     ) -> Ranking:
         """The k words nearest, by cosine, to a word, a vector, or a sum of words less the `negative` ones."""
-        return self._one(Ranking, "similar", similar_query(query, negative), k=k, **asking)
+        return self._ask(kinds.SIMILAR, SimilarQuery.of(query, negative), k=k, **asking)
 
     def similar_batch(
         self, batch: Iterable[Words | Iterable[float]], k: int = 10, **asking: Unpack[Asking]
     ) -> list[Ranking | WordwellError]:
         """As `similar` for each query, or each row of a matrix. One that fails has its error in its place."""
-        answers = self.batch("similar", map(similar_query, batch), k=k, **asking)
-        return [_parsed(Ranking, answer) for answer in answers]
+        return self._ask_all(kinds.SIMILAR, map(SimilarQuery.of, batch), k=k, **asking)
 
     def analogy(
         self, a: str, b: str, c: str, k: int = 10, *, method: str | None = None, **asking: Unpack[Asking]
     ) -> Ranking:
         """`a` is to `b` as `c` is to what? `method` is `add` or `mul`."""
-        return self._one(Ranking, "analogy", {"a": a, "b": b, "c": c}, k=k, method=method, **asking)
+        return self._ask(kinds.ANALOGY, {"a": a, "b": b, "c": c}, k=k, method=method, **asking)
 
     def context(self, word: str, k: int = 10, *, by: str | None = None, **asking: Unpack[Asking]) -> Ranking:
         """The words that occur beside `word`, by `association` or `probability`."""
-        return self._one(Ranking, "context", {"word": word}, k=k, by=by, **asking)
+        return self._ask(kinds.CONTEXT, {"word": word}, k=k, by=by, **asking)
 
     def similarity(self, a: str | list[str], b: str | list[str], *, model: str | None = None) -> Similarity:
         """The cosine of two words, or of the means of two sets of words."""
-        return self._one(Similarity, "similarity", {"a": a, "b": b}, model=model)
+        return self._ask(kinds.SIMILARITY, {"a": a, "b": b}, model=model)
 
     def odd_one_out(self, words: Sequence[str], *, model: str | None = None) -> OddOne:
         """The word that is furthest from the mean of them all."""
-        return self._one(OddOne, "odd-one-out", {"words": listed(words)}, model=model)
+        return self._ask(kinds.ODD_ONE_OUT, {"words": listed(words)}, model=model)
 
     def vector(self, word: str, *, normalize: bool | None = None, model: str | None = None) -> WordVector:
         """A word's vector, at its own length unless `normalize` is set."""
-        return self._one(WordVector, "vector", {"word": word}, normalize=normalize, model=model)
+        return self._ask(kinds.VECTOR, {"word": word}, normalize=normalize, model=model)
 
     def embed(
         self,
@@ -71,20 +72,33 @@ class Queries:
     ) -> TextVector:
         """A text's vector: the mean of its words, weighted by `sif` or as a plain `mean`."""
         options = {"weighting": weighting, "normalize": normalize, "model": model}
-        return self._one(TextVector, "embed", {"text": text}, **options)
+        return self._ask(kinds.EMBED, {"text": text}, **options)
 
-    def batch(
-        self, kind: QueryKind, queries: Iterable[Mapping[str, Any]], **options: Any
-    ) -> Iterator[dict[str, Any]]:
-        """Any number of queries as `POST /{kind}` takes them, and for each its answer or `error` as JSON."""
-        return ask(self._connection, kind, queries, **options)
+    def batch(self, kind: str, queries: Iterable[Asked], **options: Any) -> Iterator[dict[str, Any]]:
+        """Any number of queries as `POST /{kind}` takes them, and for each its answer or `error` as JSON.
 
-    def _one(self, shape: type[AnswerT], kind: QueryKind, query: dict[str, Any], **options: Any) -> AnswerT:
-        [answer] = self.batch(kind, [query], **options)
-        if isinstance(parsed := _parsed(shape, answer), WordwellError):
-            raise parsed
-        return parsed
+        They are sent in parts, and all go to the model that answered the first, even if its alias moves.
+        """
+        body = kinds.as_sent(options)
+        size = max(1, min(BATCH_QUERIES, BATCH_RESULTS // max(1, body.get("k", 1))))
+        plain = (each.model_dump(exclude_none=True) if isinstance(each, Body) else each for each in queries)
+        while part := list(islice(plain, size)):
+            reply = self._connection.call("POST", f"/{kind}", json=body | {"queries": part}, repeatable=True)
+            body["model"] = reply["model"]
+            yield from ({"model": reply["model"], **answer} for answer in reply["answers"])
 
+    def _ask(self, kind: QueryKind[Any, Any, AnswerT], query: Asked, **options: Any) -> AnswerT:
+        [answer] = self._ask_all(kind, [query], **options)
+        if isinstance(answer, WordwellError):
+            raise answer
+        return answer
 
-def _parsed(shape: type[AnswerT], answer: dict[str, Any]) -> AnswerT | WordwellError:
-    return WordwellError.from_json(answer["error"]) if "error" in answer else shape.model_validate(answer)
+    def _ask_all(
+        self, kind: QueryKind[Any, Any, AnswerT], queries: Iterable[Asked], **options: Any
+    ) -> list[AnswerT | WordwellError]:
+        return [
+            WordwellError.from_json(answer["error"])
+            if "error" in answer
+            else kind.answer.model_validate(answer)
+            for answer in self.batch(kind.name, queries, **options)
+        ]

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wordwell.vectors.alignment import blocks, unit_rows
+from wordwell.vectors.analysis.alignment import blocks, unit_rows
 from wordwell.vectors.model import Model, ModelContents
-from wordwell.vectors.search import Index
+from wordwell.vectors.search.index import Index
 
 MISSING = -1
 

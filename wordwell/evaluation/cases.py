@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordwell.options import Separator, TestKind
+from wordwell.schema.options import Separator, TestKind
 
 
 class Case(NamedTuple):

@@ -10,9 +10,9 @@ from wordwell.evaluation.analogies import answer_analogies
 from wordwell.evaluation.candidate import MISSING, Candidate
 from wordwell.evaluation.cases import Case, TestSet, next_item_test
 from wordwell.evaluation.reading import read_test
-from wordwell.evaluation.records import Evaluation
 from wordwell.evaluation.statistics import Estimate, by_label, pearson, proportion, spearman
-from wordwell.vectors.alignment import blocks
+from wordwell.schema.analysis import Evaluation
+from wordwell.vectors.analysis.alignment import blocks
 from wordwell.vectors.model import Model, ModelContents
 
 __all__ = ["Evaluation", "TestSet", "evaluate", "next_item_test", "read_test"]

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from wordwell.errors import WordwellError
 from wordwell.evaluation.cases import Case
 from wordwell.evaluation.table import PREAMBLE_LINES, Line, number_in, under_header, without_row_numbers
-from wordwell.options import TestKind
-from wordwell.text.words import normalize
+from wordwell.schema.options import TestKind
+from wordwell.text.tokens.words import normalize
 
 PLAINLY_ANALOGIES = 20  # lines of four words; fewer, under no heading, could as well be groups
 FIRST, SECOND, THIRD, FOURTH = (f"(word|w)[ _]?[{names}]" for names in ("1a", "2b", "3c", "4d"))

@@ -10,13 +10,13 @@ from wordwell.evaluation.cases import TestSet, next_item_test
 from wordwell.evaluation.parsing import analogy_cases, group_cases, pair_cases, plain_kind
 from wordwell.evaluation.table import read_lines
 from wordwell.limits import Limits
-from wordwell.options import ReadOptions, Separator, TestKind
+from wordwell.schema.options import ReadOptions, Separator, TestKind
 from wordwell.text.blocks import line_end, pieces
-from wordwell.text.containers import Upload, unreadable
-from wordwell.text.decoding import Decoder
-from wordwell.text.documents import read_documents
-from wordwell.text.sequences import KEY_MARKS
-from wordwell.text.source import Source
+from wordwell.text.files.charsets import Decoder
+from wordwell.text.files.containers import Upload, unreadable
+from wordwell.text.files.source import Source
+from wordwell.text.formats.documents import read_documents
+from wordwell.text.formats.sequences import KEY_MARKS
 
 NAME = "the test file"
 EMPTY = "The test file is empty, or has only a header. Send one analogy, pair, group or history a line."

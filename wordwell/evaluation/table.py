@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from wordwell.errors import WordwellError
-from wordwell.text.cells import MARKS, NOTE, split_cells
-from wordwell.text.words import normalize
+from wordwell.text.formats.cells import MARKS, NOTE, split_cells
+from wordwell.text.tokens.words import normalize
 
 SEPARATORS = "".join(MARKS.values())
 PREAMBLE_LINES = 10  # of title and header above the first case

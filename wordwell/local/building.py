@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from wordwell.errors import WordwellError
 from wordwell.local.model import LocalModel, load, passing_folder
-from wordwell.options import ReadOptions, TrainOptions, TuneOptions, parse_options
 from wordwell.progress import Monitor
 from wordwell.progress_bar import Listener, progress_bar
-from wordwell.text.source import Source
+from wordwell.schema.options import ReadOptions, TrainOptions, TuneOptions, parse_options
+from wordwell.text.files.source import Source
 from wordwell.training.build import Corpus, Workspace, build_model
 from wordwell.user_files import Input, PathName, on_disk
 from wordwell.vectors.model import Model

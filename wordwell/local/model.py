@@ -9,16 +9,16 @@ from typing import Any
 
 from wordwell.errors import WordwellError
 from wordwell.evaluation.evaluate import evaluate, read_test
-from wordwell.evaluation.records import EvaluateOptions, Evaluation
 from wordwell.limits import Limits
-from wordwell.options import ExportFormat, ImportFormat, ReadOptions, parse_options
 from wordwell.progress import Monitor
+from wordwell.schema.analysis import EvaluateOptions, Evaluation
+from wordwell.schema.files import ExportOptions
+from wordwell.schema.options import ExportFormat, ImportFormat, ReadOptions, parse_options
 from wordwell.user_files import Input, PathName, beside, format_of, on_disk, write_whole
 from wordwell.vectors.formats.exporting import export
 from wordwell.vectors.formats.importing import import_vectors
-from wordwell.vectors.formats.options import ExportOptions
-from wordwell.vectors.manifest import MANIFEST_FILE, read_manifest
 from wordwell.vectors.model import Model, ModelContents, write_model
+from wordwell.vectors.store.manifest import MANIFEST_FILE, read_manifest
 
 
 class LocalModel(Model):

@@ -15,16 +15,16 @@ from pathlib import Path
 
 from wordwell.errors import WordwellError
 from wordwell.limits import MIB
-from wordwell.service.aliases import Aliases
-from wordwell.service.catalog import working_on
-from wordwell.service.corpora import Corpora
-from wordwell.service.jobs import Jobs
-from wordwell.service.ledger import Ledger
-from wordwell.service.models import Models
-from wordwell.service.queue import Queue
-from wordwell.service.records import Figures, Readiness
+from wordwell.schema.records import Figures, Readiness
+from wordwell.service.jobs.lifecycle import Lifecycle
+from wordwell.service.jobs.queue import Queue
+from wordwell.service.jobs.submission import Jobs
 from wordwell.service.settings import Settings
-from wordwell.service.storage import Storage
+from wordwell.service.store.aliases import Aliases
+from wordwell.service.store.catalog import working_on
+from wordwell.service.store.corpora import Corpora
+from wordwell.service.store.models import Models
+from wordwell.service.store.storage import Storage
 
 
 class Service:
@@ -33,10 +33,12 @@ class Service:
         self.storage = Storage(settings)
         self.queue = Queue(settings)
         self.aliases = Aliases(self.storage, settings.data_dir)
-        self.ledger = Ledger(self.storage, self.queue, self.aliases)
-        self.corpora = Corpora(self.storage, settings.limits, self.ledger.check_unused)
-        self.models = Models(self.storage, settings, self.aliases, self.ledger.check_unused)
-        self.jobs = Jobs(self.storage, settings.limits, self.queue, self.ledger, self.corpora, self.aliases)
+        self.lifecycle = Lifecycle(self.storage, self.queue, self.aliases)
+        self.corpora = Corpora(self.storage, settings.limits, self.lifecycle.check_unused)
+        self.models = Models(self.storage, settings, self.aliases, self.lifecycle.check_unused)
+        self.jobs = Jobs(
+            self.storage, settings.limits, self.queue, self.lifecycle, self.corpora, self.aliases
+        )
 
     def scratch(self) -> AbstractContextManager[Path]:
         """A folder to receive uploads in, on the store's file system. It goes at the end, or after a crash.
@@ -57,7 +59,7 @@ class Service:
         )
 
     def figures(self) -> Figures:
-        active = self.ledger.active()
+        active = self.lifecycle.active()
         running = [live.progress for live in self.queue.live(active) or () if live]
         counts = self.queue.counts() or {}
 

@@ -10,7 +10,7 @@ from typing import AnyStr
 
 from wordwell.errors import WordwellError
 from wordwell.limits import Limits
-from wordwell.text.decoding import BLOCK_BYTES
+from wordwell.text.files.charsets import BLOCK_BYTES
 
 KEY_END, LIST_END = b"\xff", b"\xfe"
 SPACES = b" \t\r\x0b\x0c\0"

@@ -6,13 +6,13 @@ from typing import Any
 
 from wordwell.errors import WordwellError
 from wordwell.limits import Limits
-from wordwell.text import words
 from wordwell.text.blocks import list_blocks, record_blocks
-from wordwell.text.containers import Upload
-from wordwell.text.decoding import BLOCK_BYTES
-from wordwell.text.documents import read_documents
-from wordwell.text.pipeline import Pipeline
-from wordwell.text.source import Source
+from wordwell.text.files.charsets import BLOCK_BYTES
+from wordwell.text.files.containers import Upload
+from wordwell.text.files.source import Source
+from wordwell.text.formats.documents import read_documents
+from wordwell.text.tokens import words
+from wordwell.text.tokens.pipeline import Pipeline
 
 _MOST_SKIPPED_LISTED = 100
 

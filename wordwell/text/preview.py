@@ -6,12 +6,13 @@ from typing import Any
 
 from wordwell.errors import WordwellError
 from wordwell.limits import MIB, Limits
+from wordwell.schema.records import Preview
 from wordwell.text.blocks import line_end, pieces, token_too_long
-from wordwell.text.containers import Upload
-from wordwell.text.documents import Document, read_documents
-from wordwell.text.pipeline import Pipeline
-from wordwell.text.sequences import looks_like_items
-from wordwell.text.source import Preview, Source
+from wordwell.text.files.containers import Upload
+from wordwell.text.files.source import Source
+from wordwell.text.formats.documents import Document, read_documents
+from wordwell.text.formats.sequences import looks_like_items
+from wordwell.text.tokens.pipeline import Pipeline
 
 _SENTENCES, _TOKENS_A_SENTENCE, _SENTENCE_BYTES = 5, 50, 4096
 _MOST_FILES, _MOST_BLOCKS, _MOST_LINES = 20, 16, 20_000

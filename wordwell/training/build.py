@@ -8,20 +8,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wordwell.limits import Limits
-from wordwell.options import TrainOptions
 from wordwell.progress import Monitor
-from wordwell.text.encoding import EncodedCorpus, encode, encode_token_lists
-from wordwell.text.source import Source
+from wordwell.schema.options import TrainOptions
+from wordwell.text.files.source import Source
+from wordwell.text.tokens.token_ids import EncodedCorpus, encode, encode_token_lists
 from wordwell.training.checkpoints import Checkpoints
-from wordwell.training.defaults import Choices, choose
-from wordwell.training.lexicon import choose_words, make_lexicon
-from wordwell.training.parent import inherit_options, inherit_rows
-from wordwell.training.resources import check_memory, share_rows
-from wordwell.training.serving import aligned, model_contents
-from wordwell.training.setup import Setup
+from wordwell.training.recipe.defaults import ResolvedOptions, choose
+from wordwell.training.recipe.final_vectors import aligned, model_contents
+from wordwell.training.recipe.lexicon import choose_words, make_lexicon
+from wordwell.training.recipe.parent import inherit_options, inherit_rows
+from wordwell.training.recipe.resources import check_memory, share_rows
+from wordwell.training.recipe.setup import Setup
 from wordwell.training.trainer import Diverged, Trainer
 from wordwell.training.weights import Weights
-from wordwell.vectors.alignment import check_width
+from wordwell.vectors.analysis.alignment import check_width
 from wordwell.vectors.model import Model, ModelContents, write_model
 
 MOST_SLOWINGS = 5
@@ -50,15 +50,15 @@ def build_model(
 ) -> None:
     options = inherit_options(options, parent) if parent else options
     encoded = read_corpus(corpus, options, workspace)
-    choices = choose(options, encoded, goes_on=parent is not None)
-    check_alignable(choices, align_to)
-    contents = train(encoded, choices, workspace, parent, may_slow=options.learning_rate is None)
+    resolved = choose(options, encoded, has_parent=parent is not None)
+    check_alignable(resolved, align_to)
+    contents = train(encoded, resolved, workspace, parent, may_slow=options.learning_rate is None)
     save(contents, folder, workspace, parent, align_to)
 
 
-def check_alignable(choices: Choices, align_to: Model | None) -> None:
+def check_alignable(resolved: ResolvedOptions, align_to: Model | None) -> None:
     if align_to:
-        check_width(choices.dim * (2 if choices.vectors == "concat" else 1), align_to)
+        check_width(resolved.dim * (2 if resolved.vectors == "concat" else 1), align_to)
 
 
 def read_corpus(corpus: Corpus, options: TrainOptions, workspace: Workspace) -> EncodedCorpus:
@@ -69,7 +69,7 @@ def read_corpus(corpus: Corpus, options: TrainOptions, workspace: Workspace) -> 
 
 def train(
     corpus: EncodedCorpus,
-    choices: Choices,
+    resolved: ResolvedOptions,
     workspace: Workspace,
     parent: Model | None = None,
     may_slow: bool = False,
@@ -78,16 +78,16 @@ def train(
 
     No one rate suits every corpus: a key that repeats within a window takes all its steps at once.
     """
-    workspace.limits.check_dim(choices.dim)
+    workspace.limits.check_dim(resolved.dim)
     for _ in range(MOST_SLOWINGS if may_slow else 0):
         with suppress(Diverged):
-            return _train_once(corpus, choices, workspace, parent)
-        choices = dataclasses.replace(choices, learning_rate=float(f"{choices.learning_rate / 3:.2g}"))
-    return _train_once(corpus, choices, workspace, parent)
+            return _train_once(corpus, resolved, workspace, parent)
+        resolved = dataclasses.replace(resolved, learning_rate=float(f"{resolved.learning_rate / 3:.2g}"))
+    return _train_once(corpus, resolved, workspace, parent)
 
 
 def _train_once(
-    corpus: EncodedCorpus, asked: Choices, workspace: Workspace, parent: Model | None
+    corpus: EncodedCorpus, asked: ResolvedOptions, workspace: Workspace, parent: Model | None
 ) -> ModelContents:
     with workspace.monitor.stage("prepare"):
         words = choose_words(corpus, asked, parent)
@@ -95,16 +95,16 @@ def _train_once(
         lexicon = make_lexicon(corpus, words, asked, parent)
         check_memory(corpus, words, len(lexicon.ngrams), asked, workspace.limits)
         setup = Setup.of(lexicon, asked)
-        choices, private_rows = share_rows(setup, asked, workspace.limits)
-        weights = Weights(setup.visits, choices.dim, choices.threads, private_rows)
-        weights.randomize(lexicon.input_rows, choices.seed)
+        resolved, private_rows = share_rows(setup, asked, workspace.limits)
+        weights = Weights(setup.visits, resolved.dim, resolved.threads, private_rows)
+        weights.randomize(lexicon.input_rows, resolved.seed)
         if parent:
             inherit_rows(weights, lexicon, parent)
-        trainer = Trainer(setup, weights, choices)
+        trainer = Trainer(setup, weights, resolved)
     outcome = trainer.run(workspace.monitor, workspace.checkpoints, workspace.scratch)
     with workspace.monitor.stage("save"):
-        contents = model_contents(lexicon, weights, outcome, choices, parent)
-    contents.report["threads"] = {"asked": asked.threads, "used": choices.threads}
+        contents = model_contents(lexicon, weights, outcome, resolved, parent)
+    contents.report["threads"] = {"asked": asked.threads, "used": resolved.threads}
     return contents
 
 

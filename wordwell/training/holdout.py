@@ -7,7 +7,7 @@ import numpy as np
 
 from wordwell.errors import WordwellError
 from wordwell.evaluation.cases import TestSet, next_item_test
-from wordwell.text.encoding import EncodedCorpus
+from wordwell.text.tokens.token_ids import EncodedCorpus
 
 MOST_CASES = 20_000  # enough to tell hit rates a point apart; past it, the other sequences stay whole
 CHUNK = 1 << 22  # tokens looked at in one go

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from wordwell.errors import WordwellError
 from wordwell.progress import Monitor
 from wordwell.training.checkpoints import Checkpointer, Checkpoints
-from wordwell.training.defaults import Choices
-from wordwell.training.kernel import held_out_places, train_spans
-from wordwell.training.setup import Setup
-from wordwell.training.state import PIECE, new_plan, new_scratch
+from wordwell.training.kernel.buffers import PIECE, new_plan, new_scratch
+from wordwell.training.kernel.loop import held_out_places, train_spans
+from wordwell.training.recipe.defaults import ResolvedOptions
+from wordwell.training.recipe.setup import Setup
 from wordwell.training.weights import Weights
 
 ROUND_KEPT = 40_000  # tokens that a thread trains on between merges: enough to make meeting cheap
@@ -43,15 +43,15 @@ class Outcome:
 
 
 class Trainer:
-    def __init__(self, setup: Setup, weights: Weights, choices: Choices) -> None:
-        self._setup, self._weights, self._choices = setup, weights, choices
+    def __init__(self, setup: Setup, weights: Weights, resolved: ResolvedOptions) -> None:
+        self._setup, self._weights, self._resolved = setup, weights, resolved
         self._tables = setup.tables(weights.places)
         most_parts = int(np.diff(self._tables.input_starts).max())
         self._workspaces = [
             (
                 weights.view(thread),
-                new_plan(setup.recipe, setup.outputs_per_example, weights.shared.ctypes.data),
-                new_scratch(setup.recipe, setup.outputs_per_example, most_parts),
+                new_plan(setup.config, setup.outputs_per_example, weights.shared.ctypes.data),
+                new_scratch(setup.config, setup.outputs_per_example, most_parts),
             )
             for thread in range(weights.threads)
         ]
@@ -59,17 +59,17 @@ class Trainer:
         tokens = min(ROUND_KEPT, ROUND_WORK / setup.work_per_token) * size / setup.kept_tokens
         if weights.threads > 1:
             rounds = min(ENOUGH_ROUNDS, ROUNDS_PER_THREAD * weights.threads)
-            tokens = min(tokens, size * choices.epochs / (weights.threads * rounds))
+            tokens = min(tokens, size * resolved.epochs / (weights.threads * rounds))
         self._span = math.ceil(min(tokens, max(min(PIECE, size / 256), size / MOST_SPANS)))
         self._spans = math.ceil(size / self._span)
         self._rounds = math.ceil(self._spans / (weights.threads * max(1, tokens // self._span)))
         self._held_out = np.uint64(2**64 * min(HELD_OUT_SHARE, HELD_OUT_TOKENS / size))
         self._held_out_places = held_out_places(self._tables, self._held_out)
         outputs = setup.outputs_per_example
-        self._loss_at_zero = math.log(outputs) if choices.objective == "softmax" else math.log(2) * outputs
+        self._loss_at_zero = math.log(outputs) if resolved.objective == "softmax" else math.log(2) * outputs
         inherits = (setup.lexicon.parent_rows >= 0).any()
         self._worst_loss = self._loss_at_zero * (DIVERGED_FROM_PARENT if inherits else DIVERGED)
-        self._sums = np.zeros((choices.epochs, 5))
+        self._sums = np.zeros((resolved.epochs, 5))
         self._rounds_done = np.zeros((), np.int64)
 
     def run(
@@ -80,18 +80,18 @@ class Trainer:
         saver = checkpoints and self._checkpointer(checkpoints, scratch)
         if saver:
             saver.restore()
-        epochs, tokens = self._choices.epochs, int(self._setup.lexicon.corpus.counts.sum())
+        epochs, tokens = self._resolved.epochs, int(self._setup.lexicon.corpus.counts.sum())
         per_round = tokens / self._rounds
         with (
             monitor.stage("train", epochs * tokens, "tokens", done=int(self._rounds_done) * per_round),
             ThreadPoolExecutor(self._weights.threads) as pool,
         ):
             for epoch in range(int(self._rounds_done) // self._rounds, epochs):
-                random = np.random.default_rng([self._choices.seed, epoch])
+                random = np.random.default_rng([self._resolved.seed, epoch])
                 seed = random.integers(2**64, dtype=np.uint64)
                 starts = random.permutation(self._spans) * self._span
                 progress = (epoch + np.arange(self._spans) / self._spans) / epochs
-                rates = self._choices.learning_rate * np.maximum(1 - progress, LAST_RATE)
+                rates = self._resolved.learning_rate * np.maximum(1 - progress, LAST_RATE)
                 while self._rounds_done < (epoch + 1) * self._rounds:
                     self._round(pool, epoch, starts, rates, seed)
                     if self._rounds_done % self._rounds == 0:
@@ -120,7 +120,7 @@ class Trainer:
             raise self._diverged()
         self._rounds_done += 1
         due = weights.rows_due(int(self._rounds_done), self._setup.kept_tokens / parts)
-        if self._rounds_done == self._rounds * self._choices.epochs:
+        if self._rounds_done == self._rounds * self._resolved.epochs:
             due = weights.private_rows
         if due > 1000:
             _on_threads(pool, lambda thread: weights.merge(due, thread, weights.threads), weights.threads)
@@ -128,7 +128,7 @@ class Trainer:
             weights.merge(due)
 
     def _train(self, thread: int, *work: object) -> tuple[float, ...]:
-        return train_spans(self._setup.recipe, self._tables, *self._workspaces[thread], *work)
+        return train_spans(self._setup.config, self._tables, *self._workspaces[thread], *work)
 
     def _end_epoch(self, epoch: int) -> None:
         places, zero = self._held_out_places, np.uint64(0)
@@ -148,17 +148,17 @@ class Trainer:
             "sums": self._sums,
             "rounds_done": self._rounds_done,
         }
-        run = f"{self._choices} {self._weights.memory.shape} {len(self._tables.tokens)} {self._rounds}"
+        run = f"{self._resolved} {self._weights.memory.shape} {len(self._tables.tokens)} {self._rounds}"
         return Checkpointer(checkpoints, scratch, run, state)
 
     def _diverged(self) -> Diverged:
-        rate = self._choices.learning_rate
+        rate = self._resolved.learning_rate
         message = f"Training diverged at learning_rate {rate:g}. Lower it, or leave it out."
         return Diverged("diverged", message, param="learning_rate")
 
     def _outcome(self) -> Outcome:
         tables, last = self._tables, self._sums[-1]
-        loss, held_out_loss = self._losses(self._choices.epochs)
+        loss, held_out_loss = self._losses(self._resolved.epochs)
         if tables.trained.sum() < 2:
             raise WordwellError(
                 "no_pairs",

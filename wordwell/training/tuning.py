@@ -11,13 +11,14 @@ from optuna.distributions import BaseDistribution, CategoricalDistribution, Floa
 
 from wordwell.errors import WordwellError
 from wordwell.evaluation.evaluate import TestSet, evaluate, read_test
-from wordwell.options import TuneOptions
-from wordwell.progress import Monitor, Progress
-from wordwell.text.encoding import EncodedCorpus
+from wordwell.progress import Monitor
+from wordwell.schema.options import TuneOptions
+from wordwell.schema.records import Progress
+from wordwell.text.tokens.token_ids import EncodedCorpus
 from wordwell.training.build import Corpus, Workspace, check_alignable, read_corpus, save, train
-from wordwell.training.defaults import Choices, choose
 from wordwell.training.holdout import hold_out_last_items
-from wordwell.training.parent import inherit_options
+from wordwell.training.recipe.defaults import ResolvedOptions, choose
+from wordwell.training.recipe.parent import inherit_options
 from wordwell.vectors.model import Model, ModelContents
 
 SEARCH_SHARE = 0.7  # of the test, to choose by; the rest gives the reported score
@@ -51,7 +52,7 @@ def tune_model(
             f"The test has {len(test)} cases, too few to choose by and still score fairly. "
             f"Give at least {FEWEST_CASES} different ones.",
         )
-    defaults = choose(options, studied, goes_on=parent is not None)
+    defaults = choose(options, studied, has_parent=parent is not None)
     check_alignable(defaults, align_to)
     fixed = {*options.model_dump(exclude_none=True), *(["dim"] if align_to else [])}
     space = {
@@ -63,7 +64,7 @@ def tune_model(
     with workspace.monitor.stage("tune", deadline - time.monotonic(), "seconds"):
         best = search.run(defaults, space, TRIAL_SHARE * options.budget_seconds)
         result = evaluate(best.contents, reporting)
-    contents = best.contents if studied is whole else train(whole, best.choices, workspace, parent, may_slow)
+    contents = best.contents if studied is whole else train(whole, best.resolved, workspace, parent, may_slow)
     contents.report["tuning"] = {
         **result.model_dump(include={"kind", "metric", "score", "interval", "coverage"}),
         "cases": {"search": len(choosing), "score": len(reporting)},
@@ -74,7 +75,7 @@ def tune_model(
     save(contents, folder, workspace, parent, align_to)
 
 
-def _space(defaults: Choices, is_sequences: bool) -> dict[str, BaseDistribution]:
+def _space(defaults: ResolvedOptions, is_sequences: bool) -> dict[str, BaseDistribution]:
     """Ranges around the defaults, which are the first trial."""
     space: dict[str, BaseDistribution] = {
         "architecture": CategoricalDistribution(["skipgram", "cbow"]),
@@ -98,7 +99,7 @@ class _Result:
     number: int
     score: float
     seconds: float
-    choices: Choices
+    resolved: ResolvedOptions
     contents: ModelContents
 
 
@@ -119,7 +120,9 @@ class _Search:
     trials: list[dict[str, Any]] = dataclasses.field(default_factory=list)
     _reported: float = dataclasses.field(default_factory=time.monotonic)
 
-    def run(self, defaults: Choices, space: dict[str, BaseDistribution], trial_seconds: float) -> _Result:
+    def run(
+        self, defaults: ResolvedOptions, space: dict[str, BaseDistribution], trial_seconds: float
+    ) -> _Result:
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         sampler = optuna.samplers.TPESampler(n_startup_trials=RANDOM_TRIALS, seed=defaults.seed % 2**32)
         study = optuna.create_study(direction="maximize", sampler=sampler)
@@ -160,17 +163,19 @@ class _Search:
         left = 0.97 * (self.deadline - time.monotonic()) - 0.3
         return min(left - best_seconds, left / 2) if self.trains_again else left
 
-    def _try(self, choices: Choices, space: dict[str, BaseDistribution], seconds: float | None) -> _Result:
+    def _try(
+        self, resolved: ResolvedOptions, space: dict[str, BaseDistribution], seconds: float | None
+    ) -> _Result:
         """Train and score, with fewer epochs if those asked for would take more than `seconds`."""
         began = time.monotonic()
         try:
-            contents = self._train(choices, seconds)
+            contents = self._train(resolved, seconds)
         except _TooSlow as slow:
-            epochs = int(0.8 * slow.share * choices.epochs)
+            epochs = int(0.8 * slow.share * resolved.epochs)
             if "epochs" not in space or seconds is None or epochs < 1:
                 raise
             return self._try(
-                dataclasses.replace(choices, epochs=epochs), space, seconds - (time.monotonic() - began)
+                dataclasses.replace(resolved, epochs=epochs), space, seconds - (time.monotonic() - began)
             )
         result, taken = evaluate(contents, self.test), time.monotonic() - began
         if not result.covered:
@@ -179,12 +184,12 @@ class _Search:
                 f"The vocabulary covers no case of the test; it lacks {', '.join(result.missing[:5])}. "
                 "Use a test in the corpus's language, or lower min_count.",
             )
-        choices = dataclasses.replace(choices, learning_rate=contents.options["learning_rate"])
-        searched = {name: getattr(choices, name) for name in space}
+        resolved = dataclasses.replace(resolved, learning_rate=contents.options["learning_rate"])
+        searched = {name: getattr(resolved, name) for name in space}
         self.trials.append({"options": searched, "score": result.score, "seconds": round(taken, 3)})
-        return _Result(len(self.trials) - 1, result.score, taken, choices, contents)
+        return _Result(len(self.trials) - 1, result.score, taken, resolved, contents)
 
-    def _train(self, choices: Choices, seconds: float | None) -> ModelContents:
+    def _train(self, resolved: ResolvedOptions, seconds: float | None) -> ModelContents:
         began = time.monotonic()
 
         def watch(progress: Progress) -> None:
@@ -197,4 +202,4 @@ class _Search:
                 raise _TooSlow((seconds - (now - began)) * progress.rate / (progress.total or 1))
 
         workspace = dataclasses.replace(self.workspace, monitor=Monitor(watch), checkpoints=None)
-        return train(self.corpus, choices, workspace, self.parent, self.may_slow)
+        return train(self.corpus, resolved, workspace, self.parent, self.may_slow)

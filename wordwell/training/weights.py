@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordwell.compiled.jit import kernel
-from wordwell.training.rows import padded_width
-from wordwell.training.sampling import below, random_bits
-from wordwell.training.state import View
+from wordwell.training.kernel.buffers import View
+from wordwell.training.kernel.sampling import below, random_bits
+from wordwell.training.simd.rows import padded_width
 
 HUGE_PAGE = 2 << 20
 BUSY = 1e-3  # visits for each kept token at which a row is worth a private copy
@@ -23,7 +23,7 @@ MERGE_VISITS = 16  # a thread visits a private row about this often between merg
 LONGEST_WAIT = 6  # but no row waits more than 2^this rounds
 # Scales the merge of two threads: at 1 they learn more slowly than one alone, and from 2 on a row never
 # settles. More threads get none, since it makes the top of a Huffman tree swing and costs accuracy.
-BOLDNESS = 1.7
+MERGE_GAIN = 1.7
 
 
 def busy_rows(visits: NDArray) -> int:
@@ -85,7 +85,7 @@ def merge_rows(shared: NDArray, private: NDArray, begin: int, end: int) -> None:
     Σ|change|² / |Σ change|² is 1 in the first case and 1 / threads in the second, so the sum is scaled by
     it, though never by more than 1.
     """
-    width, boldness = shared.shape[1], BOLDNESS if len(private) == 2 else 1.0
+    width, gain = shared.shape[1], MERGE_GAIN if len(private) == 2 else 1.0
     change = np.empty(width, np.float32)
     for row in range(begin, end):
         apart = together = np.float32(0)
@@ -99,7 +99,7 @@ def merge_rows(shared: NDArray, private: NDArray, begin: int, end: int) -> None:
             continue
         for column in range(width):
             together += change[column] * change[column]
-        scale = np.float32(boldness * apart / max(boldness * apart, together))
+        scale = np.float32(gain * apart / max(gain * apart, together))
         for column in range(width):
             shared[row, column] += scale * change[column]
         for thread in range(len(private)):

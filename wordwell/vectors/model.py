@@ -1,28 +1,18 @@
 """A model, and the questions that it answers."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import TypedDict, Unpack
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Unpack
 
 import numpy as np
 
-from wordwell.vectors import comparisons, queries
-from wordwell.vectors.context import ContextScore, context_query, rank_contexts
-from wordwell.vectors.folder import ModelContents, ModelFolder, write_model
-from wordwell.vectors.lookup import Lookup
-from wordwell.vectors.queries import AnalogyMethod, Filter, Neighbours, Query, listed
-from wordwell.vectors.texts import Weighting, text_vector
+from wordwell.errors import WordwellError
+from wordwell.schema import queries as kinds
+from wordwell.schema.queries import Body, Filters, QueryKind, SimilarQuery, Weighting, Words, listed
+from wordwell.vectors.queries.kinds import answer, answer_all
+from wordwell.vectors.queries.ranking import Neighbours
+from wordwell.vectors.store.folder import ModelContents, ModelFolder, write_model
 
 __all__ = ["Model", "ModelContents", "Neighbours", "write_model"]
-
-Words = str | Sequence[str] | Mapping[str, float]
-"""One word, several, or several with their weights."""
-
-
-class Filters(TypedDict, total=False):
-    allow: Collection[str] | None
-    deny: Collection[str] | None
-    min_count: int | None
-    min_score: float | None
 
 
 class Model(ModelFolder):
@@ -36,51 +26,47 @@ class Model(ModelFolder):
         self, query: Words | np.ndarray, k: int = 10, *, negative: Words = (), **filters: Unpack[Filters]
     ) -> Neighbours:
         """The k words nearest, by cosine, to a word, a vector, or a sum of words less the `negative` ones."""
-        return queries.rank(self, [self._query(query, negative)], k, Filter(**filters))[0]
+        return self._ask(kinds.SIMILAR, SimilarQuery.of(query, negative), k=k, **filters)
 
     def similar_batch(
         self, batch: Iterable[Words | np.ndarray], k: int = 10, **filters: Unpack[Filters]
     ) -> list[Neighbours]:
         """As `similar` for each query, or each row of a matrix, in passes that they share."""
-        return queries.rank(self, [self._query(query) for query in batch], k, Filter(**filters))
+        return self._ask_all(kinds.SIMILAR, map(SimilarQuery.of, batch), k=k, **filters)
 
     def analogy(
-        self,
-        a: str,
-        b: str,
-        c: str,
-        k: int = 10,
-        *,
-        method: AnalogyMethod = "add",
-        **filters: Unpack[Filters],
+        self, a: str, b: str, c: str, k: int = 10, *, method: str = "add", **filters: Unpack[Filters]
     ) -> Neighbours:
         """`a` is to `b` as `c` is to what? By 3CosAdd, the cosine to b - a + c, or by 3CosMul."""
-        query = queries.analogy_query(Lookup(self), a, b, c, method)
-        return queries.rank(self, [query], k, Filter(**filters))[0]
+        return self._ask(kinds.ANALOGY, {"a": a, "b": b, "c": c}, k=k, method=method, **filters)
 
     def context(
-        self, word: str, k: int = 10, *, by: ContextScore = "association", **filters: Unpack[Filters]
+        self, word: str, k: int = 10, *, by: str = "association", **filters: Unpack[Filters]
     ) -> Neighbours:
         """The words that occur beside `word`, where `similar` gives those that occur in its place."""
-        return rank_contexts(self, [context_query(Lookup(self), word)], k, Filter(**filters), by)[0]
+        return self._ask(kinds.CONTEXT, {"word": word}, k=k, by=by, **filters)
 
     def similarity(self, a: str | Sequence[str], b: str | Sequence[str]) -> float:
         """The cosine of two words, or of the means of two sets of words."""
-        return comparisons.similarity(Lookup(self), a, b)[0]
+        return self._ask(kinds.SIMILARITY, {"a": listed(a), "b": listed(b)}).score
 
     def odd_one_out(self, words: Sequence[str]) -> str:
         """The word that is furthest from the mean of them all."""
-        return comparisons.odd_one_out(Lookup(self), listed(words)).words[0]
+        return self._ask(kinds.ODD_ONE_OUT, {"words": listed(words)}).words[0]
 
     def vector(self, word: str, *, normalize: bool = False) -> np.ndarray:
         """A word's vector, as a float32 array of the caller's own."""
-        return queries.served_vector(Lookup(self)(word), normalize)
+        return self._ask(kinds.VECTOR, {"word": word}, normalize=normalize).vector
 
     def embed(
         self, texts: str | Iterable[str], *, weighting: Weighting = "sif", normalize: bool = True
     ) -> np.ndarray:
         """The vector of a text, or a matrix with a row for each of several."""
-        rows = [text_vector(self, text, weighting, normalize).vector for text in listed(texts)]
+        queries = (kinds.TextQuery.given(text=text) for text in listed(texts))
+        rows = [
+            each.vector
+            for each in self._ask_all(kinds.EMBED, queries, weighting=weighting, normalize=normalize)
+        ]
         return (
             rows[0] if isinstance(texts, str) else np.array(rows, np.float32).reshape(-1, self.manifest.dim)
         )
@@ -93,7 +79,8 @@ class Model(ModelFolder):
         """A word's vector, or a matrix with a row for each of several words."""
         if isinstance(words, str):
             return self.vector(words)
-        return np.array([self.vector(word) for word in words], np.float32).reshape(-1, self.manifest.dim)
+        found = self._ask_all(kinds.VECTOR, (kinds.WordQuery(word=word) for word in words))
+        return np.array([each.vector for each in found], np.float32).reshape(-1, self.manifest.dim)
 
     def __contains__(self, word: str) -> bool:
         return self.find(word) is not None
@@ -107,16 +94,12 @@ class Model(ModelFolder):
     def __repr__(self) -> str:
         return f"<Model {self.id or self.folder}: {len(self):,} words, {self.manifest.dim} dimensions>"
 
-    def _query(self, query: Words | np.ndarray, negative: Words = ()) -> Query:
-        if isinstance(query, str) and not len(negative):
-            return queries.word_query(Lookup(self), query)
-        if len(negative) or not len(query) or isinstance(next(iter(query)), str):
-            return queries.weighted_query(Lookup(self), [*_weighted(query, 1), *_weighted(negative, -1)])
-        return queries.vector_query(self, np.asarray(query))
+    def _ask(self, kind: QueryKind, query: Body | dict[str, Any], **options: Any) -> Any:
+        asked = kind.query.given(**query) if isinstance(query, dict) else query
+        return answer(kind, self, asked, kind.options.given(**options))
 
-
-def _weighted(words: Words | np.ndarray, sign: int) -> list[tuple[str, float]]:
-    weights = words.items() if isinstance(words, Mapping) else [(word, 1.0) for word in listed(words)]
-    if not all(isinstance(word, str) for word, _ in weights):
-        raise TypeError("a query is words, a dict of words and weights, or one vector without negative words")
-    return [(word, sign * weight) for word, weight in weights]
+    def _ask_all(self, kind: QueryKind, queries: Iterable[Body], **options: Any) -> list[Any]:
+        results = list(answer_all(kind, self, queries, kind.options.given(**options)))
+        if failures := [result for result in results if isinstance(result, WordwellError)]:
+            raise failures[0]
+        return results

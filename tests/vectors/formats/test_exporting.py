@@ -11,11 +11,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.vectors.examples import contents, in_gensim, random_vectors, refusal, saved, trained_contents
-from wordwell.text.pipeline import Pipeline
+from wordwell.schema.files import ExportOptions
+from wordwell.text.tokens.pipeline import Pipeline
 from wordwell.vectors.formats import exporting
 from wordwell.vectors.formats.exporting import export
-from wordwell.vectors.formats.options import ExportOptions
-from wordwell.vectors.subwords import ngram_hashes
+from wordwell.vectors.store.subwords import ngram_hashes
 
 GENSIM_OPTIONS = {"word2vec-binary": {"binary": True}, "word2vec-text": {}, "glove": {"no_header": True}}
 

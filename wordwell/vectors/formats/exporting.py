@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordwell.errors import WordwellError
-from wordwell.options import ExportFormat
-from wordwell.text.pipeline import PHRASE_JOINER
+from wordwell.schema.files import SYNONYM_WORDS, ExportOptions
+from wordwell.schema.options import ExportFormat
+from wordwell.text.tokens.pipeline import PHRASE_JOINER
 from wordwell.vectors.formats.decimals import SPACE, TAB, format_rows
 from wordwell.vectors.formats.npz import npz_members
-from wordwell.vectors.formats.options import SYNONYM_WORDS, ExportOptions
 from wordwell.vectors.formats.zip_stream import Member, zip_stream
 from wordwell.vectors.model import Model
 

@@ -14,15 +14,15 @@ import numpy as np
 
 from wordwell.errors import WordwellError
 from wordwell.limits import MIB, Limits
-from wordwell.options import ImportFormat, ReadOptions
 from wordwell.progress import Monitor
-from wordwell.text.containers import ZIP, Member, Upload, binary_kind
-from wordwell.text.decoding import Decoder
-from wordwell.text.source import Source
-from wordwell.vectors.folder import ModelContents, write_model
+from wordwell.schema.options import ImportFormat, ReadOptions
+from wordwell.text.files.charsets import Decoder
+from wordwell.text.files.containers import ZIP, Member, Upload, binary_kind
+from wordwell.text.files.source import Source
 from wordwell.vectors.formats.keys import AS_WRITTEN, check_memory, decode_keys
 from wordwell.vectors.formats.npz import read_npz
 from wordwell.vectors.formats.word2vec import HEADER, Batch, Layout, bad_file, find_layout, read_rows
+from wordwell.vectors.store.folder import ModelContents, write_model
 
 BLOCK_BYTES = MIB  # the first block must hold the header and a row of the widest vectors
 ABOUT_THE_FILES = re.compile(r"(^|/)(readme|licen[cs]e)[^/]*$", re.IGNORECASE)

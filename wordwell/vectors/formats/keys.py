@@ -4,7 +4,7 @@ import codecs
 
 from wordwell.errors import WordwellError
 from wordwell.limits import MIB, Limits
-from wordwell.text.pipeline import Pipeline
+from wordwell.text.tokens.pipeline import Pipeline
 
 AS_WRITTEN = Pipeline(tokenizer="whitespace", lowercase=False)
 BYTES_A_KEY, COPIES_OF_KEYS = 300, 4  # Python's objects, lists and a set, while the vocabulary is written

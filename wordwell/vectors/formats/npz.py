@@ -11,12 +11,12 @@ import numpy as np
 
 from wordwell.errors import WordwellError
 from wordwell.limits import MIB, Limits
-from wordwell.options import TrainOptions, parse_options
-from wordwell.vectors.folder import ModelContents, ModelFolder
+from wordwell.schema.options import TrainOptions, parse_options
 from wordwell.vectors.formats.keys import AS_WRITTEN, check_memory
 from wordwell.vectors.formats.word2vec import bad_file, check_finite
 from wordwell.vectors.formats.zip_stream import Member
-from wordwell.vectors.manifest import Manifest, parse_manifest
+from wordwell.vectors.store.folder import ModelContents, ModelFolder
+from wordwell.vectors.store.manifest import Manifest, parse_manifest
 
 MOST_ARRAYS = 64
 TREE_DOUBLINGS = 8  # paths of up to 256 nodes; a Huffman tree of int64 counts has under 100

@@ -1,0 +1,27 @@
+// Makes a model of a vector file.
+
+import { uploadForm } from "../components/dropzone.js";
+import { fields } from "../components/fields.js";
+import { go } from "../lib/links.js";
+import { card, heading } from "../components/parts.js";
+import { optionsOf } from "../lib/schema.js";
+
+export async function importView(_, signal) {
+  const options = await optionsOf("post", "/jobs/import");
+  const request = (file, query) => ({ method: "POST", path: "/jobs/import", query, file });
+  async function use(send, file, query) {
+    const { id } = await send(request(file, query));
+    if (!signal.aborted) go("job", { id });
+  }
+  return [
+    heading("Import vectors", "Explore, compare and serve vectors that were trained elsewhere."),
+    uploadForm({
+      title: "Drop a vector file here, or choose one",
+      hint: `${options.format.enum.join(", ")}; compressed is fine.`,
+      example: "vectors.bin",
+      options: card("Set these first, if you need them", fields(options)),
+      request,
+      use,
+    }),
+  ];
+}

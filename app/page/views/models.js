@@ -1,0 +1,46 @@
+// The list of all models.
+
+import { listAll } from "../lib/api.js";
+import { commands } from "../components/curl.js";
+import { h } from "../lib/dom.js";
+import { date } from "../lib/format.js";
+import { link } from "../lib/links.js";
+import { heading } from "../components/parts.js";
+import { nameOf, noModels, sizeOf } from "../components/picker.js";
+
+export async function modelsView() {
+  const models = await listAll("/models");
+  if (!models.length) return [noModels(), commands({ path: "/models" })];
+  return [
+    heading(
+      "Models",
+      "Open one to name, evaluate, export or delete it.",
+      h("a.button", { href: link("import") }, "Import vectors"),
+      h("a.button.primary", { href: link("train") }, "Train a model"),
+    ),
+    h("div.tiles", models.map(tile)),
+    commands({ path: "/models" }),
+  ];
+}
+
+function tile(model) {
+  const name = nameOf(model);
+  const details = link("model", { model: model.id });
+  const otherNames = model.aliases.filter((alias) => alias !== name);
+  return h(
+    "section.card",
+    h(
+      "header",
+      h("h2", h("a", { href: details }, name)),
+      otherNames.map((alias) => h("span.badge", alias)),
+    ),
+    sizeOf(model),
+    h("small", date(model.created_at)),
+    h(
+      "p.actions",
+      h("a.button", { href: link("explore", { model: name }) }, "Explore"),
+      h("a.button", { href: link("compare", { model: name }) }, "Compare"),
+      h("a.button", { href: details }, "Open"),
+    ),
+  );
+}

@@ -1,0 +1,1 @@
+"""How a kind of query becomes a GET and a POST route."""

@@ -1,0 +1,143 @@
+"""Submitting, reading and canceling jobs."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import structlog
+from pydantic import BaseModel
+
+from wordwell.errors import WordwellError
+from wordwell.limits import Limits
+from wordwell.schema.files import ImportRequest
+from wordwell.schema.records import Job, JobInputs, JobKind, Page, Progress, TrainRequest, TuneRequest, now
+from wordwell.service.jobs.lifecycle import Lifecycle, upload_key
+from wordwell.service.jobs.queue import Queue
+from wordwell.service.store.aliases import Aliases, check_alias
+from wordwell.service.store.catalog import Catalog, working_on
+from wordwell.service.store.corpora import Corpora
+from wordwell.service.store.ids import new_id
+from wordwell.service.store.storage import Storage
+
+Request = TrainRequest | TuneRequest | ImportRequest
+KINDS: dict[type, JobKind] = {TrainRequest: "train", TuneRequest: "tune", ImportRequest: "import"}
+log = structlog.get_logger()
+
+
+class Submission(BaseModel):
+    """What an idempotency key was first used for."""
+
+    fingerprint: str
+    job: Job
+
+
+class Jobs:
+    def __init__(
+        self,
+        storage: Storage,
+        limits: Limits,
+        queue: Queue,
+        lifecycle: Lifecycle,
+        corpora: Corpora,
+        aliases: Aliases,
+    ) -> None:
+        self._storage, self._limits, self._queue, self._lifecycle = storage, limits, queue, lifecycle
+        self._corpora, self._aliases = corpora, aliases
+        self._catalog = Catalog(storage, "job", Job)
+
+    def submit(self, request: Request, upload: Path | None = None, idempotency_key: str | None = None) -> Job:
+        """Store a job and queue it; if Redis is down, recovery queues it later.
+
+        `upload` is the vector file of an import or the test file of a tuning. It lies in a
+        `Service.scratch()` folder, and is moved. A repeated key gives the job that it first made.
+        """
+        job = self._job_for_key(idempotency_key, request, upload) if idempotency_key else self._draft(request)
+        if self._catalog.has(job.id):
+            return self.get(job.id)
+        with working_on(self._storage, job.id):
+            if upload:
+                self._storage.move_in(upload, upload_key(job.id))
+            self._lifecycle.open(job)
+        log.info("job queued", job=job.id, kind=job.kind)
+        return job
+
+    def check_room(self) -> None:
+        """Raise `queue_full` if no job would be accepted; worth asking before a long upload."""
+        if len(self._lifecycle.active()) >= self._limits.queue_depth:
+            raise self._limits.exceeded("queue_depth", "The number of unfinished jobs", "queue_full")
+
+    def get(self, id: str) -> Job:
+        job = self._catalog.get(id)
+        if job.is_final:
+            return job
+        attempts = self._lifecycle.attempts(id)
+        if attempts is None:
+            return self._catalog.get(id)  # it has not begun, or has ended since the first read
+        job.attempts, job.started_at = attempts.count, attempts.started_at
+        job.parent = attempts.parent or job.parent
+        if attempts.running:
+            [live] = self._queue.live([id]) or [None]
+            job.status = "running"
+            job.progress, job.timings = (
+                (live.progress, live.timings) if live else (Progress(stage="start"), {})
+            )
+        return job
+
+    def page(self, limit: int = 50, cursor: str | None = None) -> Page[Job]:
+        return self._catalog.page(limit, cursor, self.get)
+
+    def cancel(self, id: str) -> Job:
+        """The canceled job. Raises `job_finished` if it had succeeded or failed first."""
+        job = self.get(id)
+        if not job.is_final:
+            job = self._lifecycle.decide(job, "canceled")
+        if job.status != "canceled":
+            raise WordwellError(
+                "job_finished", f"The job {id} has already {job.status}, so it cannot be canceled."
+            )
+        self._queue.revoke(id)
+        return job
+
+    def _draft(self, request: Request) -> Job:
+        """The job that `request` asks for, with all that it names checked, and aliases turned into ids."""
+        if request.alias:
+            check_alias(request.alias)
+        options = request.model_dump(mode="json", exclude_unset=True, exclude=set(JobInputs.model_fields))
+        job = Job(
+            id=new_id("job"),
+            kind=KINDS[type(request)],
+            alias=request.alias,
+            options=options,
+            created_at=now(),
+        )
+        if not isinstance(request, ImportRequest):
+            self._limits.check_dim(request.dim or 0)
+            ids = [request.corpus] if isinstance(request.corpus, str) else request.corpus
+            job.corpus = [corpus.id for corpus in self._storage.each(self._corpora.get, ids)]
+            job.parent = request.parent and self._aliases.resolve(request.parent, fresh=True)
+            job.updates_alias = bool(request.alias) and request.parent == request.alias
+            job.align_to = request.align_to and self._aliases.resolve(request.align_to, fresh=True)
+        self.check_room()
+        return job
+
+    def _job_for_key(self, idempotency_key: str, request: Request, upload: Path | None) -> Job:
+        key = f"idempotency/{hashlib.sha256(ascii(idempotency_key).encode()).hexdigest()}.json"
+        fingerprint = _fingerprint(request, upload)
+        while not (first := self._storage.read(key, Submission)):
+            self._storage.write(key, Submission(fingerprint=fingerprint, job=self._draft(request)), once=True)
+        if first.fingerprint != fingerprint:
+            raise WordwellError(
+                "idempotency_conflict",
+                f"This Idempotency-Key made the job {first.job.id} from another request. Use a new key.",
+                job=first.job.id,
+            )
+        return first.job
+
+
+def _fingerprint(request: Request, upload: Path | None) -> str:
+    asked = [KINDS[type(request)], request.model_dump(mode="json", exclude_unset=True)]
+    digest = hashlib.sha256(json.dumps(asked, sort_keys=True).encode())
+    if upload:
+        with upload.open("rb") as file:
+            hashlib.file_digest(file, lambda: digest)
+    return digest.hexdigest()

@@ -1,0 +1,1 @@
+"""From an upload to text: archives, compression and character sets."""

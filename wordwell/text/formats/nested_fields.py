@@ -1,0 +1,55 @@
+"""The fields of JSON or Parquet records. Nested ones have dotted names."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from wordwell.limits import MIB
+from wordwell.text.formats.fields import Value
+
+_DEEPEST_FIELD = 8
+_SAMPLE_RECORDS, _SAMPLE_CHARACTERS = 200, 16 * MIB
+
+
+def first_records(records: Iterator[Any]) -> list[Any]:
+    """Enough to choose a field by, and fewer if they are large."""
+    sample, size = [], 0
+    for record in islice(records, _SAMPLE_RECORDS):
+        sample.append(record)
+        if (size := size + len(str(record))) > _SAMPLE_CHARACTERS:
+            break
+    return sample
+
+
+def sample_columns(records: Iterable[Any]) -> dict[str, list[Value]]:
+    """The values of each field. A record that is a bare string or list has the one field ""."""
+    columns = defaultdict(list)
+    for record in records:
+        for field, value in _fields(record).items():
+            columns[field].append(value)
+    return dict(columns)
+
+
+def read_field(records: Iterable[Any], field: str) -> Iterator[Value]:
+    """One field's value in each record; "" where it is missing."""
+    for record in records:
+        value = record.get(field) if isinstance(record, dict) else None
+        yield value if isinstance(value, str) else _fields(record).get(field, "")
+
+
+def _fields(value: Any, name: str = "", depth: int = 0) -> dict[str, Value]:
+    if value is None or depth > _DEEPEST_FIELD:
+        return {name: ""}
+    if isinstance(value, dict):
+        parts = (_fields(inner, f"{name}.{key}" if name else key, depth + 1) for key, inner in value.items())
+        return {field: inner for part in parts for field, inner in part.items()}
+    if not isinstance(value, list):
+        return {name: value.decode(errors="replace") if isinstance(value, bytes) else str(value)}
+    if set(map(type, value)) <= {str, int}:
+        return {name: list(map(str, value))}
+    lists: dict[str, Any] = defaultdict(list)
+    for element in value:
+        for field, inner in _fields(element, name, depth + 1).items():
+            lists[field] += [inner] if isinstance(inner, str) else inner
+    return lists

@@ -1,0 +1,1 @@
+"""From sentences to token ids: word rules, the vocabulary and phrases."""

@@ -1,0 +1,170 @@
+"""The input side of a step: which hidden rows are scored, and where their errors go."""
+
+from wordwell.compiled.jit import inline
+from wordwell.compiled.llvm import at
+from wordwell.training.kernel.buffers import KernelConfig, Plan, Scratch, Tables, View
+from wordwell.training.kernel.planning import address
+from wordwell.training.simd.rows import add_to_rows, prefetch, sum_rows
+
+LOOKAHEAD = 6  # positions between an input row's prefetch and the first window that can reach it
+
+
+@inline
+def _mark_windows(plan: Plan, scratch: Scratch, begin: int, end: int) -> tuple[int, int]:
+    """The stretch of positions that the windows of examples `begin` to `end` cover.
+
+    Each example's bit is set in `scratch.edges` where its window starts and stops, and around its centre.
+    A running exclusive or then gives, for each position, the mask of the windows that it is in.
+    """
+    first, stop = len(plan.words), 0
+    edges = at(scratch.edges, 0)
+    for example in range(begin, end):
+        left, right = at(plan.firsts, example)[0], at(plan.lasts, example)[0] + 1
+        centre, bit = at(plan.centres, example)[0], 1 << (example - begin)
+        first, stop = min(first, left), max(stop, right)
+        edges[left] ^= bit
+        edges[right] ^= bit
+        bit *= (left <= centre) & (centre < right)
+        edges[centre] ^= bit
+        edges[centre + 1] ^= bit
+    edges[stop] = 0
+    return first, stop
+
+
+@inline
+def window_size(plan: Plan, example: int) -> int:
+    first, last = at(plan.firsts, example)[0], at(plan.lasts, example)[0]
+    centre = at(plan.centres, example)[0]
+    return last - first + 1 - ((first <= centre) & (centre <= last))
+
+
+@inline
+def choose_window_rows(plan: Plan, scratch: Scratch, begin: int, end: int) -> int:
+    """Skip-gram: each word of a window predicts the centre. A word in several windows is scored once."""
+    first, stop = _mark_windows(plan, scratch, begin, end)
+    count = mask = 0
+    for position in range(first, stop):
+        edge = at(scratch.edges, position)
+        mask, edge[0] = mask ^ edge[0], 0
+        at(scratch.hidden, count)[0] = at(plan.inputs, position)[0]
+        at(scratch.hidden_masks, count)[0] = mask
+        count += mask != 0
+    return count
+
+
+@inline
+def choose_centre_rows(plan: Plan, scratch: Scratch, begin: int, end: int) -> int:
+    """Skip-gram with the full softmax: the centre is scored once, and predicts its whole window."""
+    for example in range(begin, end):
+        scratch.hidden[example - begin] = plan.inputs[plan.centres[example]]
+    return end - begin
+
+
+@inline
+def average_windows(config: KernelConfig, plan: Plan, scratch: Scratch, begin: int, end: int) -> int:
+    """CBOW: the mean of each window predicts its centre."""
+    for row in range(end - begin):
+        mean, count = at(scratch.means, row)[0], window_size(plan, begin + row)
+        _over_window(True, mean, 1 / count, config, plan, scratch, begin + row)
+        at(scratch.hidden, row)[0], at(scratch.hidden_masks, row)[0] = mean, 1 << row
+    return end - begin
+
+
+@inline
+def spread_errors(config: KernelConfig, plan: Plan, scratch: Scratch, begin: int, end: int) -> None:
+    """CBOW: hand each mean's error to the words of its window, whole or in shares."""
+    for row in range(end - begin):
+        share = 1 / window_size(plan, begin + row) if config.mean_gradient else 1.0
+        _over_window(False, at(scratch.errors, row)[0], share, config, plan, scratch, begin + row)
+
+
+@inline
+def _over_window(
+    gathers: bool, row: int, share: float, config: KernelConfig, plan: Plan, scratch: Scratch, example: int
+) -> None:
+    """Set `row` to `share` of each of the window's rows, or add that share of it to each."""
+    first, last = at(plan.firsts, example)[0], at(plan.lasts, example)[0]
+    window, centre = at(plan.inputs, first), at(plan.inputs, at(plan.centres, example)[0])
+    own, centre[0] = centre[0], at(plan.inputs, last)[0]  # for now, the last stands in the centre's gap
+    if gathers:
+        sum_rows(row, window, last - first, share, config.simd_per_row)
+    else:
+        add_to_rows(row, window, last - first, share, config.simd_per_row)
+    centre[0] = own
+
+
+@inline
+def _list_parts(tables: Tables, view: View, scratch: Scratch, word: int) -> int:
+    first = tables.input_starts[word]
+    count = tables.input_starts[word + 1] - first
+    for part in range(count):
+        at(scratch.parts, part)[0] = address(view, at(tables.input_places, first + part)[0])
+    return count
+
+
+@inline
+def _compose_word(
+    config: KernelConfig,
+    tables: Tables,
+    view: View,
+    plan: Plan,
+    scratch: Scratch,
+    position: int,
+    positions: int,
+) -> None:
+    """Subwords: as a word enters the window, its row in the ring becomes the mean of its parts."""
+    slot, count = position % len(scratch.ring), _list_parts(tables, view, scratch, plan.words[position])
+    sum_rows(scratch.ring[slot], at(scratch.parts, 0), count, 1 / count, config.simd_per_row)
+    sum_rows(scratch.ring_before[slot], at(scratch.ring, slot), 1, -1, config.simd_per_row)
+    following = plan.words[min(position + 2, positions - 1)]
+    for part in range(tables.input_starts[following], tables.input_starts[following + 1]):
+        prefetch(address(view, tables.input_places[part]), config.simd_per_row)
+
+
+@inline
+def release_word(
+    config: KernelConfig, tables: Tables, view: View, plan: Plan, scratch: Scratch, position: int
+) -> None:
+    """Subwords: as a word leaves the window, each of its parts gains all that it learnt, as in fastText."""
+    slot, count = position % len(scratch.ring), _list_parts(tables, view, scratch, plan.words[position])
+    add_to_rows(scratch.ring[slot], at(scratch.ring_before, slot), 1, 1, config.simd_per_row)
+    add_to_rows(scratch.ring_before[slot], at(scratch.parts, 0), count, 1, config.simd_per_row)
+
+
+@inline
+def find_rows(
+    config: KernelConfig, tables: Tables, view: View, plan: Plan, scratch: Scratch, positions: int
+) -> None:
+    """Give each position its input row: its word's, or with subwords a place in the ring."""
+    for position in range(positions):
+        if config.subwords:
+            at(plan.inputs, position)[0] = scratch.ring[position % len(scratch.ring)]
+        else:
+            at(plan.inputs, position)[0] = address(
+                view, at(tables.input_places, at(plan.words, position)[0])[0]
+            )
+
+
+@inline
+def enter_words(
+    config: KernelConfig,
+    tables: Tables,
+    view: View,
+    plan: Plan,
+    scratch: Scratch,
+    step: int,
+    entered: int,
+    positions: int,
+    learns: bool,
+) -> int:
+    """Prefetch the rows that `step` can reach, or with subwords compose them. Returns the new `entered`."""
+    last = at(plan.centres, at(plan.example_starts, step)[1] - 1)[0] + config.window
+    while entered <= min(last + (0 if config.subwords else LOOKAHEAD), positions - 1):
+        if not config.subwords:
+            prefetch(at(plan.inputs, entered)[0], config.simd_per_row)
+        else:
+            if learns and entered >= len(scratch.ring):
+                release_word(config, tables, view, plan, scratch, entered - len(scratch.ring))
+            _compose_word(config, tables, view, plan, scratch, entered, positions)
+        entered += 1
+    return entered

@@ -1,0 +1,1 @@
+"""What is trained: the options, the vocabulary, the starting rows and the final vectors."""

@@ -1,0 +1,1 @@
+"""The vector arithmetic that the training loop is written in."""

@@ -1,0 +1,1 @@
+"""Models as a whole: alignment, drift and maps."""
