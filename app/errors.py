@@ -7,7 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from wordwell.errors import WordwellError
-from wordwell.schema.options import invalid_request
+from wordwell.schema.base import invalid_request
 
 HEADERS_OF_STATUS = {
     401: {"WWW-Authenticate": "Bearer"},

@@ -13,7 +13,7 @@ from python_multipart.multipart import MultipartParser, parse_options_header
 
 from wordwell.errors import WordwellError
 from wordwell.limits import MIB
-from wordwell.schema.options import OptionsT, parse_options
+from wordwell.schema.base import OptionsT, parse_options
 
 from .middleware.body_limit import LIMIT_NAME
 from .parameters import repeated_parameter, unknown_parameter

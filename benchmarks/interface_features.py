@@ -13,7 +13,9 @@ from playwright.sync_api import Page
 import wordwell
 from benchmarks import interface_page as on_page
 from benchmarks.interface_inputs import Inputs
-from wordwell.schema.options import ExportFormat, ImportFormat, TestKind
+from wordwell.schema.exports import ExportFormat
+from wordwell.schema.imports import ImportFormat
+from wordwell.schema.options import TestKind
 from wordwell.vectors.analysis.drift import drift
 from wordwell.vectors.analysis.projection import word_map
 

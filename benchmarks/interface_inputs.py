@@ -15,7 +15,7 @@ import pyarrow.parquet
 from xopen import xopen
 
 import wordwell
-from wordwell.schema.options import ImportFormat
+from wordwell.schema.imports import ImportFormat
 
 BYTES_A_WORD = 100  # of text for each word of the model that is asked, so that both grow alike
 BYTES_A_RECORD = 150_000  # likewise for each model, job and corpus in the lists

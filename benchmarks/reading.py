@@ -25,7 +25,8 @@ from xopen import xopen
 from benchmarks.method import alternate, print_table, timed
 from wordwell.limits import Limits
 from wordwell.progress import Monitor
-from wordwell.schema.options import ReadOptions, TrainOptions
+from wordwell.schema.corpora import ReadOptions
+from wordwell.schema.options import TrainOptions
 from wordwell.text.files.source import Source
 from wordwell.text.tokens.token_ids import encode
 

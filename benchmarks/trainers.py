@@ -17,7 +17,8 @@ from xopen import xopen
 from benchmarks.method import timed
 from wordwell.evaluation.evaluate import evaluate, read_test
 from wordwell.limits import Limits
-from wordwell.schema.options import ReadOptions, TrainOptions
+from wordwell.schema.corpora import ReadOptions
+from wordwell.schema.options import TrainOptions
 from wordwell.text.files.source import Source
 from wordwell.text.tokens.pipeline import Pipeline
 from wordwell.text.tokens.token_ids import EncodedCorpus

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from wordwell.errors import WordwellError
-from wordwell.schema.files import FILE_TYPES
-from wordwell.schema.options import ExportFormat
+from wordwell.schema.exports import FILE_TYPES, ExportFormat
 
 PathName = str | os.PathLike[str]
 Input = PathName | BinaryIO

@@ -14,7 +14,7 @@ from pydantic_core import to_json
 from wordwell.errors import WordwellError
 from wordwell.limits import Limits
 from wordwell.machine import usable_cores
-from wordwell.schema.options import invalid_request
+from wordwell.schema.base import invalid_request
 from wordwell.schema.queries import Batch, QueryKind
 from wordwell.vectors.model import Model
 from wordwell.vectors.queries.kinds import answer_all

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path
 
-from wordwell.schema.options import Name
+from wordwell.schema.base import Name
 from wordwell.schema.records import Alias, AliasTarget, Page
 
 from ..dependencies import CurrentService, Cursor, PageSize

@@ -7,7 +7,7 @@ from starlette.concurrency import run_in_threadpool
 
 from wordwell.evaluation.evaluate import evaluate, read_test
 from wordwell.schema.analysis import EvaluateOptions, ModelDrift, ModelEvaluation, ModelMap
-from wordwell.schema.options import ReadOptions
+from wordwell.schema.corpora import ReadOptions
 from wordwell.vectors.analysis.drift import DEFAULT_WORDS, drift
 from wordwell.vectors.analysis.projection import MOST_POINTS, word_map
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from wordwell.schema.options import ReadOptions
-from wordwell.schema.records import Corpus, Page
+from wordwell.schema.corpora import Corpus, ReadOptions
+from wordwell.schema.records import Page
 
 from ..dependencies import CurrentService, Cursor, PageSize
 from ..uploads import FILE_BODY, receive_upload

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
-from wordwell.schema.files import FILE_TYPES, ExportRequest
+from wordwell.schema.exports import FILE_TYPES, ExportRequest
 from wordwell.vectors.formats.exporting import export
 
 from ..dependencies import ModelAtPath

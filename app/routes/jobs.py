@@ -12,8 +12,8 @@ from starlette.requests import ClientDisconnect
 
 from wordwell.errors import WordwellError
 from wordwell.evaluation.evaluate import read_test
-from wordwell.schema.files import ImportRequest
-from wordwell.schema.options import invalid_request
+from wordwell.schema.base import invalid_request
+from wordwell.schema.imports import ImportRequest
 from wordwell.schema.records import Job, Page, TrainRequest, TuneRequest
 from wordwell.service.jobs import watching
 from wordwell.vectors.formats.importing import check_vector_file

@@ -7,7 +7,7 @@ import pytest
 from gensim.models import KeyedVectors
 
 from tests.vectors.examples import contents, in_gensim
-from wordwell.schema.files import FILE_TYPES
+from wordwell.schema.exports import FILE_TYPES
 
 GIVEN = contents()
 RATINGS = "".join(f"word{row}\tword{row + 1}\t{row % 7}\n" for row in range(20, 120)) + "king\tabsent\t3\n"

@@ -19,7 +19,8 @@ from tests.client.samples import TOPICS, text_file
 from tests.system.processes import clean_environment
 from wordwell.cli.main import build_app
 from wordwell.cli.output import printable
-from wordwell.schema.options import ReadOptions, TuneOptions
+from wordwell.schema.corpora import ReadOptions
+from wordwell.schema.options import TuneOptions
 
 HEAVY = {"numba", "numpy", "fastapi", "starlette", "uvicorn", "redis", "rq", "obstore"}
 ENDLESS = ["--epochs", 10_000, "--dim", 512, "--threads", 1, "--subsample", 0]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from wordwell.schema.files import ImportRequest
-from wordwell.schema.options import ReadOptions
+from wordwell.schema.corpora import ReadOptions
+from wordwell.schema.imports import ImportRequest
 from wordwell.schema.records import Job, now
 from wordwell.service.store.catalog import files_of
 from wordwell.service.store.ids import new_id

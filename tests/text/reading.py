@@ -8,7 +8,8 @@ import pytest
 from wordwell.errors import WordwellError
 from wordwell.limits import Limits
 from wordwell.progress import Monitor
-from wordwell.schema.options import ReadOptions, TrainOptions
+from wordwell.schema.corpora import ReadOptions
+from wordwell.schema.options import TrainOptions
 from wordwell.text.files.source import Source
 from wordwell.text.preview import preview
 from wordwell.text.tokens.token_ids import encode

@@ -14,7 +14,8 @@ from tests.text.reading import encoded, refusal, saved, sentences
 from wordwell.errors import WordwellError
 from wordwell.limits import Limits
 from wordwell.progress import Monitor
-from wordwell.schema.options import ReadOptions, TrainOptions
+from wordwell.schema.corpora import ReadOptions
+from wordwell.schema.options import TrainOptions
 from wordwell.text.files.source import Source
 from wordwell.text.tokens import tokenizing
 from wordwell.text.tokens.interning import IN_LISTS, Interner

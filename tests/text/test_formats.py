@@ -17,7 +17,8 @@ from hypothesis import strategies as st
 from tests.text.reading import encoded, previewed, refusal, sentences
 from wordwell.errors import WordwellError
 from wordwell.limits import MIB, Limits
-from wordwell.schema.options import ReadOptions, parse_options
+from wordwell.schema.base import parse_options
+from wordwell.schema.corpora import ReadOptions
 from wordwell.text.formats.parquet import parquet_records
 
 TEXTS = ["The soup was cold, sadly", 'She said "never again"', "Good bread\nand good wine", "We will be back"]

@@ -8,7 +8,7 @@ from tests.training.reference import loss_and_ascent
 from wordwell.errors import WordwellError
 from wordwell.limits import Limits
 from wordwell.progress import Monitor
-from wordwell.schema.options import ReadOptions
+from wordwell.schema.corpora import ReadOptions
 from wordwell.text.files.source import Source
 
 every_mode = pytest.mark.parametrize("mode", MODES, ids=every_mode_id)

@@ -5,7 +5,8 @@ import pytest
 
 from tests.training.corpora import topic_sentences
 from wordwell.errors import WordwellError
-from wordwell.schema.options import ReadOptions, TuneOptions
+from wordwell.schema.corpora import ReadOptions
+from wordwell.schema.options import TuneOptions
 from wordwell.text.files.source import Source
 from wordwell.training import tuning
 from wordwell.training.build import Workspace, read_corpus

@@ -12,8 +12,7 @@ from wordwell.cli.output import print_facts, print_json, print_records, tell, wa
 from wordwell.cli.summaries import score
 from wordwell.client.client import WORDS_A_PAGE, Client
 from wordwell.schema.analysis import EvaluateOptions
-from wordwell.schema.files import ExportOptions
-from wordwell.schema.options import ExportFormat
+from wordwell.schema.exports import ExportFormat, ExportOptions
 
 
 def words(

@@ -14,19 +14,15 @@ import wordwell
 from wordwell.cli.flags import AsJson, Url, file_or_stdin, flags_of, given, passes_flags_to
 from wordwell.cli.output import print_json, tell, warnings_as_notes
 from wordwell.cli.summaries import print_model, print_summary
+from wordwell.cli.uploading import upload
 from wordwell.client.client import Client
 from wordwell.client.connection import Unreachable
 from wordwell.errors import WordwellError
 from wordwell.progress_bar import progress_bar
-from wordwell.schema.files import ImportRequest
-from wordwell.schema.options import (
-    ExportFormat,
-    ImportFormat,
-    ReadOptions,
-    TrainOptions,
-    TuneOptions,
-    parse_options,
-)
+from wordwell.schema.corpora import ReadOptions
+from wordwell.schema.exports import ExportFormat
+from wordwell.schema.imports import ImportFormat, ImportRequest
+from wordwell.schema.options import TrainOptions, TuneOptions
 from wordwell.schema.records import Job, JobInputs, TrainRequest, TuneRequest
 
 SAMPLE_ROWS = 150  # where words begin to be about something, and are still well trained
@@ -77,7 +73,7 @@ def _build(
         _build_here(verb, files, output, output_format, as_json, options | scoring)
         return
     with Client(url) as client:
-        ids = _upload(client, files, TrainRequest if verb == "train" else TuneRequest, options)
+        ids = upload(client, files, TrainRequest if verb == "train" else TuneRequest, options)
         job = getattr(client, verb)([*(corpora or ()), *ids], **options, **scoring)
         _see_through(client, job, detach, as_json, url)
 
@@ -129,32 +125,6 @@ def _check_place(
     for file in files:
         if str(file) != "-":
             file.stat()  # before the files ahead of it are uploaded
-
-
-def _upload(
-    client: Client, files: list[Path], request: type[JobInputs], options: dict[str, Any]
-) -> list[str]:
-    """Takes the reading options out of `options`, and checks the rest before any file is sent."""
-    reading = {name: options.pop(name) for name in ReadOptions.model_fields if name in options}
-    if reading and not files:
-        raise typer.BadParameter(
-            f"--{min(reading)} is set when a file is uploaded, and --corpus keeps its own."
-        )
-    asked = parse_options(request, {"corpus": "to-come", **options})
-    for other in filter(None, [asked.parent, asked.align_to]):
-        client.model(other)
-    ids = []
-    for file in files:
-        with progress_bar() as show:
-            corpus = client.upload(file_or_stdin(file), progress=show, **reading)
-        how = [corpus.format, corpus.field and f"field {corpus.field!r}", corpus.encoding, corpus.compression]
-        tell(f"Uploaded {corpus.name} as {corpus.id} ({', '.join(filter(None, how))}).")
-        if corpus.skipped:
-            tell(f"Left out, as they hold no text: {', '.join(corpus.skipped)}.")
-        if corpus.hint:
-            tell(corpus.hint)
-        ids.append(corpus.id)
-    return ids
 
 
 def _see_through(client: Client, job: Job, detach: bool, as_json: bool, url: str | None) -> None:

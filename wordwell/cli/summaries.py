@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from wordwell.cli.output import print_facts, print_json
+from wordwell.cli.output import print_facts, print_json, tell
 from wordwell.schema.records import ModelInfo
+from wordwell.schema.warnings import Warnings
 
 if TYPE_CHECKING:
     from wordwell.vectors.store.manifest import Manifest
@@ -15,6 +16,7 @@ MAIN_OPTIONS = ("architecture", "objective", "window", "epochs", "min_count")
 def print_model(model: ModelInfo, as_json: bool, in_full: bool = False) -> None:
     if as_json:
         print_json(model)
+        print_warnings(model.warnings)
     else:
         print_summary({"model": model.id, "aliases": model.aliases}, model, in_full)
 
@@ -36,6 +38,12 @@ def print_summary(
         facts["score"] = score(tuning)
         facts["best"] = f"of {len(trials)} trials: {settings(trials[tuning['best_trial']]['options'])}"
     print_facts(facts)
+    print_warnings(model.warnings)
+
+
+def print_warnings(warnings: Warnings) -> None:
+    for warning in warnings:
+        tell(f"Warning: {warning.message}")
 
 
 def score(result: Mapping[str, Any]) -> str:

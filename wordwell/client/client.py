@@ -19,9 +19,11 @@ from wordwell.errors import WordwellError
 from wordwell.progress import Monitor
 from wordwell.schema.analysis import ModelDrift, ModelEvaluation, ModelMap
 from wordwell.schema.answers import Word
-from wordwell.schema.files import ImportRequest
-from wordwell.schema.options import ExportFormat, Name, OptionsT, ReadOptions, parse_options
-from wordwell.schema.records import Alias, Corpus, Job, ModelInfo, Progress, TrainRequest, TuneRequest
+from wordwell.schema.base import Name, OptionsT, parse_options
+from wordwell.schema.corpora import Corpus, ReadOptions
+from wordwell.schema.exports import ExportFormat
+from wordwell.schema.imports import ImportRequest
+from wordwell.schema.records import Alias, Job, ModelInfo, Progress, TrainRequest, TuneRequest
 from wordwell.user_files import Input, PathName, format_of, on_disk, write_whole
 
 Listener = Callable[[Progress], None]
@@ -81,7 +83,7 @@ class Client(Queries):
         return f"<Client of {self.url}>"
 
     def upload(self, file: Input, *, progress: Listener | None = None, **options: Any) -> Corpus:
-        """Store a corpus. The options are those of `wordwell.schema.options.ReadOptions`."""
+        """Store a corpus. The options are those of `wordwell.schema.corpora.ReadOptions`."""
         reading = parse_options(ReadOptions, options)
         with self._sending(file, progress) as (path, request):
             params = reading.model_dump() | {

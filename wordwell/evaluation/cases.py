@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordwell.schema.options import Separator, TestKind
+from wordwell.schema.corpora import Separator
+from wordwell.schema.options import TestKind
 
 
 class Case(NamedTuple):

@@ -10,7 +10,8 @@ from wordwell.evaluation.cases import TestSet, next_item_test
 from wordwell.evaluation.parsing import analogy_cases, group_cases, pair_cases, plain_kind
 from wordwell.evaluation.table import read_lines
 from wordwell.limits import Limits
-from wordwell.schema.options import ReadOptions, Separator, TestKind
+from wordwell.schema.corpora import ReadOptions, Separator
+from wordwell.schema.options import TestKind
 from wordwell.text.blocks import line_end, pieces
 from wordwell.text.files.charsets import Decoder
 from wordwell.text.files.containers import Upload, unreadable

@@ -10,7 +10,9 @@ from wordwell.errors import WordwellError
 from wordwell.local.model import LocalModel, load, passing_folder
 from wordwell.progress import Monitor
 from wordwell.progress_bar import Listener, progress_bar
-from wordwell.schema.options import ReadOptions, TrainOptions, TuneOptions, parse_options
+from wordwell.schema.base import parse_options
+from wordwell.schema.corpora import ReadOptions
+from wordwell.schema.options import TrainOptions, TuneOptions
 from wordwell.text.files.source import Source
 from wordwell.training.build import Corpus, Workspace, build_model
 from wordwell.user_files import Input, PathName, on_disk

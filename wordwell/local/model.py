@@ -12,8 +12,10 @@ from wordwell.evaluation.evaluate import evaluate, read_test
 from wordwell.limits import Limits
 from wordwell.progress import Monitor
 from wordwell.schema.analysis import EvaluateOptions, Evaluation
-from wordwell.schema.files import ExportOptions
-from wordwell.schema.options import ExportFormat, ImportFormat, ReadOptions, parse_options
+from wordwell.schema.base import parse_options
+from wordwell.schema.corpora import ReadOptions
+from wordwell.schema.exports import ExportFormat, ExportOptions
+from wordwell.schema.imports import ImportFormat
 from wordwell.user_files import Input, PathName, beside, format_of, on_disk, write_whole
 from wordwell.vectors.formats.exporting import export
 from wordwell.vectors.formats.importing import import_vectors
@@ -59,6 +61,7 @@ class LocalModel(Model):
             self.counts,
             self.trained,
             arrays=self.arrays,
+            warnings=self.manifest.warnings,
             **facts,
         )
         with beside(folder) as scratch:

@@ -5,7 +5,9 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from wordwell.schema.answers import FromModel
-from wordwell.schema.options import Options, ReadOptions, TestKind
+from wordwell.schema.base import Options
+from wordwell.schema.corpora import ReadOptions
+from wordwell.schema.options import TestKind
 
 
 class EvaluateOptions(Options):

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Generic, Literal, Self, TypedDict, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, field_serializer, model_validator
 
 from wordwell.schema.answers import FromModel, OddOne, Ranking, Similarity, TextVector, WordVector
-from wordwell.schema.options import parse_options
+from wordwell.schema.base import parse_options
 
 WordList = Annotated[list[str], Field(fail_fast=True)]
 Words = str | Sequence[str] | Mapping[str, float]

@@ -5,15 +5,9 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from wordwell.schema.options import (
-    CorpusFormat,
-    Name,
-    Options,
-    ReadOptions,
-    Separator,
-    TrainOptions,
-    TuneOptions,
-)
+from wordwell.schema.base import Name, Options
+from wordwell.schema.options import TrainOptions, TuneOptions
+from wordwell.schema.warnings import Warnings
 
 JobKind = Literal["train", "tune", "import"]
 JobStatus = Literal["queued", "running", "succeeded", "failed", "canceled"]
@@ -46,33 +40,6 @@ class Page(BaseModel, Generic[T]):
     next: str | None = Field(description="The `cursor` of the next page; null on the last.")
 
 
-class Preview(BaseModel):
-    """How the head of an upload was read. The facts are those of its first file with any token."""
-
-    format: CorpusFormat
-    field: str | None = Field(None, description="The column or field that is read.")
-    encoding: str | None = None
-    compression: str | None = Field(None, description="Such as `gz`, `zip` or `tar.xz`.")
-    files: list[str] = Field([], description="The first files of an archive that are read.")
-    skipped: list[str] = Field([], description="Binary files among those, which are left out.")
-    separator: Separator | None = Field(None, description="What separates the keys of a sequence.")
-    wrapped: bool = Field(False, description="Lines are hard-wrapped, so only a blank one ends a sentence.")
-    sentences: list[list[str]] = Field(description="The first sentences as tokens, by the default rules.")
-    hint: str | None = Field(None, description="Advice, if the file looks to be misread.")
-
-
-class _Upload(BaseModel):
-    id: str
-    name: str | None
-    bytes: int
-    created_at: datetime
-    options: ReadOptions = Field(description="How the uploader asked for it to be read.")
-
-
-class Corpus(Preview, _Upload):
-    """An upload, and how its head was read."""
-
-
 class ModelInfo(BaseModel):
     id: str
     aliases: list[str] = []
@@ -88,6 +55,7 @@ class ModelInfo(BaseModel):
     loss: list[float] = Field(description="The mean loss of each epoch.")
     held_out_loss: list[float]
     report: dict[str, Any]
+    warnings: Warnings = []
 
 
 class Alias(BaseModel):
@@ -126,6 +94,7 @@ class Job(BaseModel):
     progress: Progress = Progress(stage="queued")
     model: str | None = Field(None, description="The id of the model, once the job has succeeded.")
     error: ErrorInfo | None = None
+    warnings: Warnings = []
     timings: dict[str, float] = Field({}, description="Seconds by stage; the training loop is `train`.")
     corpus: list[str] = []
     alias: str | None = None

@@ -16,7 +16,7 @@ from redis import ConnectionPool, RedisError
 
 from wordwell.errors import WordwellError
 from wordwell.limits import Limits
-from wordwell.schema.options import invalid_request
+from wordwell.schema.base import invalid_request
 
 LONGEST_SOCKET_PATH = 103  # bytes, on macOS; Linux allows 107
 S3_ENDPOINTS = ("AWS_ENDPOINT", "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3")

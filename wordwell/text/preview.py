@@ -6,7 +6,7 @@ from typing import Any
 
 from wordwell.errors import WordwellError
 from wordwell.limits import MIB, Limits
-from wordwell.schema.records import Preview
+from wordwell.schema.corpora import Preview
 from wordwell.text.blocks import line_end, pieces, token_too_long
 from wordwell.text.files.containers import Upload
 from wordwell.text.files.source import Source

@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.vectors.examples import contents, in_gensim, random_vectors, refusal, saved, trained_contents
-from wordwell.schema.files import ExportOptions
+from wordwell.schema.exports import ExportOptions
 from wordwell.text.tokens.pipeline import Pipeline
 from wordwell.vectors.formats import exporting
 from wordwell.vectors.formats.exporting import export

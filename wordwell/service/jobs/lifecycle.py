@@ -141,6 +141,7 @@ class Lifecycle:
             "progress": job.progress.model_copy(update={"stage": status, "rate": None, "seconds_left": None}),
             "error": error_info(error),
             "model": model and model.id,
+            "warnings": model.warnings if model else job.warnings,
             "finished_at": now(),
         }
         proposal = Outcome(job=job.model_copy(update=ending), model=model)

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from wordwell.errors import WordwellError
 from wordwell.limits import Limits
-from wordwell.schema.files import ImportRequest
+from wordwell.schema.imports import ImportRequest
 from wordwell.schema.records import Job, JobInputs, JobKind, Page, Progress, TrainRequest, TuneRequest, now
 from wordwell.service.jobs.lifecycle import Lifecycle, upload_key
 from wordwell.service.jobs.queue import Queue

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from wordwell.progress_bar import progress_bar
-from wordwell.schema.options import ReadOptions
+from wordwell.schema.corpora import ReadOptions
 from wordwell.schema.records import Job, TrainRequest
 from wordwell.service.core import Service
 from wordwell.service.jobs.watching import watch

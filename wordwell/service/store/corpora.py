@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from wordwell.limits import Limits
-from wordwell.schema.options import ReadOptions
-from wordwell.schema.records import Corpus, Page, now
+from wordwell.schema.corpora import Corpus, ReadOptions
+from wordwell.schema.records import Page, now
 from wordwell.service.store.catalog import Catalog, files_of, record_key, working_on
 from wordwell.service.store.ids import new_id
 from wordwell.service.store.storage import Storage

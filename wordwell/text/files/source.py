@@ -3,7 +3,7 @@
 import dataclasses
 from pathlib import Path
 
-from wordwell.schema.options import ReadOptions
+from wordwell.schema.corpora import ReadOptions
 
 
 @dataclasses.dataclass(frozen=True)

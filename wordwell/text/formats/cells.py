@@ -4,7 +4,7 @@ import csv
 import re
 import sys
 
-from wordwell.schema.options import Separator
+from wordwell.schema.corpora import Separator
 
 csv.field_size_limit(sys.maxsize)  # the module has one limit for the process; `record_bytes` is ours
 

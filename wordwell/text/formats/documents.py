@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from wordwell.errors import WordwellError
 from wordwell.limits import Limits
-from wordwell.schema.options import CorpusFormat, ReadOptions, Separator
+from wordwell.schema.corpora import CorpusFormat, ReadOptions, Separator
 from wordwell.text.blocks import list_blocks, record_blocks, text_blocks
 from wordwell.text.files.charsets import Decoder, whole_lines
 from wordwell.text.files.containers import PARQUET, Upload, is_readable, seekable, unreadable

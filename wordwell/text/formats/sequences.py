@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
-from wordwell.schema.options import Separator
+from wordwell.schema.corpora import Separator
 from wordwell.text.formats.cells import MARKS, NOTE, split_cells
 
 KEY_MARKS: dict[Separator, str] = {**MARKS, "space": " "}

@@ -6,7 +6,8 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict
 
 from wordwell.errors import WordwellError
-from wordwell.schema.options import Tokenizer, TrainOptions
+from wordwell.schema.corpora import Tokenizer
+from wordwell.schema.options import TrainOptions
 from wordwell.text.tokens import words
 
 PHRASE_JOINER = "_"

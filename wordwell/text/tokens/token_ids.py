@@ -12,6 +12,7 @@ from wordwell.errors import WordwellError
 from wordwell.limits import Limits
 from wordwell.progress import Monitor
 from wordwell.schema.options import TrainOptions
+from wordwell.schema.warnings import WarningInfo
 from wordwell.text.blocks import token_too_long
 from wordwell.text.corpora import Block, source_blocks, token_list_blocks
 from wordwell.text.files.source import Source
@@ -61,6 +62,7 @@ class EncodedCorpus:
     pipeline: Pipeline
     is_sequences: bool
     report: dict[str, Any]
+    warnings: tuple[WarningInfo, ...] = ()
 
     def sentences(self) -> Iterator[list[str]]:
         """The corpus as lists of tokens, as other tools take it."""

@@ -76,6 +76,7 @@ def model_contents(
         held_out_loss=outcome.held_out_loss,
         report=report,
         arrays=arrays,
+        warnings=list(corpus.warnings),
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from wordwell.errors import WordwellError
-from wordwell.schema.options import OptionsT
+from wordwell.schema.base import OptionsT
 from wordwell.training.recipe.lexicon import Lexicon
 from wordwell.training.weights import Weights
 from wordwell.vectors.model import Model

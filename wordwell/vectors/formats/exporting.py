@@ -8,8 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordwell.errors import WordwellError
-from wordwell.schema.files import SYNONYM_WORDS, ExportOptions
-from wordwell.schema.options import ExportFormat
+from wordwell.schema.exports import SYNONYM_WORDS, ExportFormat, ExportOptions
 from wordwell.text.tokens.pipeline import PHRASE_JOINER
 from wordwell.vectors.formats.decimals import SPACE, TAB, format_rows
 from wordwell.vectors.formats.npz import npz_members

@@ -15,7 +15,8 @@ import numpy as np
 from wordwell.errors import WordwellError
 from wordwell.limits import MIB, Limits
 from wordwell.progress import Monitor
-from wordwell.schema.options import ImportFormat, ReadOptions
+from wordwell.schema.corpora import ReadOptions
+from wordwell.schema.imports import ImportFormat
 from wordwell.text.files.charsets import Decoder
 from wordwell.text.files.containers import ZIP, Member, Upload, binary_kind
 from wordwell.text.files.source import Source

@@ -11,7 +11,8 @@ import numpy as np
 
 from wordwell.errors import WordwellError
 from wordwell.limits import MIB, Limits
-from wordwell.schema.options import TrainOptions, parse_options
+from wordwell.schema.base import parse_options
+from wordwell.schema.options import TrainOptions
 from wordwell.vectors.formats.keys import AS_WRITTEN, check_memory
 from wordwell.vectors.formats.word2vec import bad_file, check_finite
 from wordwell.vectors.formats.zip_stream import Member
@@ -91,6 +92,7 @@ def read_npz(files: Iterable[tuple[str, Path]], limits: Limits) -> ModelContents
         manifest.held_out_loss,
         {**manifest.report, **imported},
         _training_arrays(arrays, len(keys), vectors.shape[1]),
+        manifest.warnings,
     )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from wordwell.errors import WordwellError
 from wordwell.limits import Limits
-from wordwell.schema.options import ImportFormat
+from wordwell.schema.imports import ImportFormat
 from wordwell.vectors.formats.decimals import parse_rows
 
 NUMBER_BYTES = 64  # more than any tool prints, so that a line past this has lost its end

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from wordwell.errors import WordwellError
+from wordwell.schema.warnings import WarningInfo
 from wordwell.text.tokens.pipeline import Pipeline
 from wordwell.vectors.queries.spelling import Speller
 from wordwell.vectors.search.index import Index, codes_shape
@@ -36,6 +37,7 @@ class ModelContents:
     held_out_loss: list[float] = field(default_factory=list)
     report: dict[str, Any] = field(default_factory=dict)
     arrays: Mapping[str, np.ndarray] = field(default_factory=dict)
+    warnings: list[WarningInfo] = field(default_factory=list)
 
 
 def write_model(folder: Path, contents: ModelContents) -> None:
@@ -60,6 +62,7 @@ def write_model(folder: Path, contents: ModelContents) -> None:
         loss=contents.loss,
         held_out_loss=contents.held_out_loss,
         report=contents.report,
+        warnings=contents.warnings,
         files=dict(files),
     )
     (folder / MANIFEST_FILE).write_bytes(manifest.model_dump_json(indent=1).encode())

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 
 from wordwell.errors import WordwellError
 from wordwell.limits import MIB
+from wordwell.schema.warnings import Warnings
 from wordwell.text.tokens.pipeline import Pipeline
 
 FORMAT_VERSION = 1
@@ -33,6 +34,7 @@ class Manifest(BaseModel):
     loss: list[float] = []
     held_out_loss: list[float] = []
     report: dict[str, Any] = {}
+    warnings: Warnings = []
     files: dict[ArrayFile, FileRecord] = Field(description="Every other file of the folder")
 
 

@@ -11,7 +11,9 @@ FIRST_IDEOGRAPH = 0x2E80  # from here on one character means as much as a short 
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def ngram_hashes(words: Sequence[str]) -> tuple[NDArray, NDArray]:
+def ngram_hashes(
+    words: Sequence[str], shortest: int = SHORTEST, longest: int = LONGEST
+) -> tuple[NDArray, NDArray]:
     """The 64-bit hash of every n-gram of `words`, and beside each the index of its word."""
     lengths = np.fromiter(map(len, words), np.int64, len(words)) + 2
     text = "".join(f"<{word}>" for word in words).encode("utf-32-le", "surrogatepass")
@@ -22,9 +24,9 @@ def ngram_hashes(words: Sequence[str]) -> tuple[NDArray, NDArray]:
     room = ends[owners] - np.arange(len(characters))
     ideographs = (characters >= FIRST_IDEOGRAPH) & (characters < WORD_START)
     running, found = np.zeros_like(characters), []
-    for size in range(1, LONGEST + 1):
+    for size in range(1, longest + 1):
         running = (running + np.roll(characters, 1 - size) + np.uint64(1)) * MULTIPLIER
-        wanted = (room >= size) & (ideographs | (size >= SHORTEST))
+        wanted = (room >= size) & (ideographs | (size >= shortest))
         found.append((running[wanted], owners[wanted]))
     hashes, indices = zip(*found, strict=True)
     return np.concatenate(hashes), np.concatenate(indices)

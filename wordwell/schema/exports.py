@@ -1,8 +1,12 @@
-"""Vector files: their formats, and what an import or an export may be asked for."""
+"""The formats of an export, and what it may be asked for."""
+
+from typing import Literal
 
 from pydantic import Field
 
-from wordwell.schema.options import ExportFormat, ImportFormat, Name, Options
+from wordwell.schema.base import Options
+
+ExportFormat = Literal["word2vec-binary", "word2vec-text", "glove", "npz", "projector", "synonyms"]
 
 FILE_TYPES: dict[ExportFormat, tuple[str, str]] = {
     "word2vec-binary": (".bin", "application/octet-stream"),
@@ -30,10 +34,3 @@ class ExportOptions(Options):
 
 class ExportRequest(ExportOptions):
     format: ExportFormat = "word2vec-binary"
-
-
-class ImportRequest(Options):
-    """How to take in a vector file."""
-
-    alias: Name | None = Field(None, description="The alias to point at the imported model.")
-    format: ImportFormat | None = Field(None, description="Found from the file unless set.")
