@@ -15,11 +15,13 @@ RUN apt-get update \
     && install --directory --owner wordwell --mode 700 /data
 COPY --from=build /opt/wordwell /opt/wordwell
 # Kernels are compiled for the CPU that runs them, so their cache lives in the volume, not in the image.
+# So do the teachers that jobs download.
 ENV PATH=/opt/wordwell/bin:$PATH \
     WORDWELL_HOST=0.0.0.0 \
     WORDWELL_PORT=8000 \
     WORDWELL_DATA_DIR=/data \
-    NUMBA_CACHE_DIR=/data/kernels
+    NUMBA_CACHE_DIR=/data/kernels \
+    HF_HOME=/data/hub
 USER 10001
 VOLUME /data
 EXPOSE 8000

@@ -20,6 +20,7 @@ x-fixed: &fixed
   WORDWELL_HOST: 0.0.0.0
   WORDWELL_PORT: 8000
   WORDWELL_DATA_DIR: /data
+  HF_HOME: /data/hub # teachers are downloaded once
 
 x-on-volume: &on-volume
   environment:

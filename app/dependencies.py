@@ -8,6 +8,7 @@ from wordwell.limits import Limits
 from wordwell.service.core import Service
 from wordwell.vectors.model import Model
 
+from .open_lists import OpenLists
 from .open_models import OpenModels
 
 ModelRef = Annotated[
@@ -32,6 +33,10 @@ async def open_models(request: Request) -> OpenModels:
     return request.app.state.models
 
 
+async def open_lists(request: Request) -> OpenLists:
+    return request.app.state.lists
+
+
 async def current_limits(request: Request) -> Limits:
     return request.app.state.limits
 
@@ -43,5 +48,6 @@ async def current_service(request: Request) -> Service:
 OpenModel = Annotated[Model, Depends(open_model)]
 ModelAtPath = Annotated[Model, Depends(model_at_path)]
 Models = Annotated[OpenModels, Depends(open_models)]
+Lists = Annotated[OpenLists, Depends(open_lists)]
 CurrentLimits = Annotated[Limits, Depends(current_limits)]
 CurrentService = Annotated[Service, Depends(current_service)]

@@ -26,6 +26,7 @@ from .middleware.body_limit import BodyLimit
 from .middleware.fast_lane import FastLane, fast_routes
 from .middleware.guard import BrowserGuard, KeyGuard
 from .middleware.observer import Observer
+from .open_lists import OpenLists
 from .open_models import OpenModels
 from .openapi import DESCRIPTION, TAGS, complete_schema
 from .parameters import check_parameters, parameters_of_routes
@@ -53,6 +54,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.state.service = Service(settings)
     app.state.limits = settings.limits
     app.state.models = OpenModels(app.state.service)
+    app.state.lists = OpenLists(app.state.service)
     routers = _routers()
     for router in routers:
         app.include_router(router, dependencies=[Depends(check_parameters)])

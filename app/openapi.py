@@ -25,6 +25,7 @@ TAGS = [
     {"name": QUERIES, "description": "Ask a model. The read key may call these."},
     {"name": "Models", "description": "A model never changes once it is published."},
     {"name": "Aliases", "description": "Names that can be moved from one model to another."},
+    {"name": "Lists", "description": "Stored keys, such as what is in stock, that filter a ranking."},
     {"name": "Operations", "description": "Health and metrics."},
 ]
 

@@ -20,6 +20,7 @@ class Limits(BaseSettings):
     body_bytes: PositiveInt = Field(32 * MIB, description="A JSON body or a test file")
     batch: PositiveInt = Field(10_000, description="Queries in one request")
     k: PositiveInt = Field(1_000_000, description="Results in one answer, summed over a batch")
+    list_keys: PositiveInt = Field(1_000_000, description="Keys in one stored list")
     dim: PositiveInt = Field(4096, description="Numbers in one vector")
     queue_depth: PositiveInt = Field(1000, description="Jobs that are queued or running")
     job_memory_bytes: PositiveInt | None = Field(

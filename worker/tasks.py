@@ -1,7 +1,9 @@
 """What each kind of job does: from its stored inputs to a model in `folder`."""
 
+import dataclasses
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from wordwell.errors import WordwellError
 from wordwell.schema.options import TrainOptions, TuneOptions
@@ -17,11 +19,13 @@ from wordwell.vectors.model import Model
 
 def train(service: Service, job: Job, folder: Path, workspace: Workspace) -> None:
     sources, parent, align_to = _inputs(service, job, workspace)
+    workspace = _with_catalogue(service, job, workspace)
     build_model(sources, TrainOptions(**job.options), folder, workspace, parent, align_to)
 
 
 def tune(service: Service, job: Job, folder: Path, workspace: Workspace) -> None:
     sources, parent, align_to = _inputs(service, job, workspace)
+    workspace = _with_catalogue(service, job, workspace)
     test_file = _upload(service, job, workspace)
     tune_model(sources, TuneOptions(**job.options), test_file, folder, workspace, parent, align_to)
 
@@ -51,6 +55,14 @@ def _inputs(
             Model(service.models.folder(id), id) if id else None for id in (job.parent, job.align_to)
         )
     return sources, parent, align_to
+
+
+def _with_catalogue(service: Service, job: Job, workspace: Workspace) -> Workspace:
+    if not job.items:
+        return workspace
+    with workspace.monitor.stage("fetch"):
+        fields: dict[str, Any] = {"catalogue": service.corpora.source(job.items, workspace.scratch)}
+    return dataclasses.replace(workspace, **fields)
 
 
 def _upload(service: Service, job: Job, workspace: Workspace) -> Path | None:

@@ -9,7 +9,7 @@ from tests.service.stocking import TEXT, add_corpus, add_finished_job, add_model
 from tests.system.processes import until
 from wordwell.errors import WordwellError
 from wordwell.schema.records import Alias, TrainRequest
-from wordwell.service.store import aliases
+from wordwell.service.store import lookups
 from wordwell.service.store.catalog import files_of, record_key
 from wordwell.service.store.ids import new_id
 from wordwell.vectors.model import Model
@@ -131,7 +131,7 @@ def test_an_alias_swap_shows_at_once_on_its_host_and_soon_on_others(service_on, 
     writer, neighbour, distant = service_on("one"), service_on("one"), service_on("other")
     old, new = add_model(writer, "wiki"), add_model(writer)
     assert distant.aliases.resolve("wiki") == old
-    monkeypatch.setattr(aliases, "REMEMBER_SECONDS", 1000)
+    monkeypatch.setattr(lookups, "REMEMBER_SECONDS", 1000)
     assert neighbour.aliases.resolve("wiki") == neighbour.aliases.resolve_now("wiki") == old
     assert writer.aliases.set("wiki", new) == Alias(name="wiki", model=new)
     assert neighbour.aliases.resolve("wiki") == new

@@ -1,4 +1,4 @@
-"""The commands that list and manage what the service holds: `models`, `jobs` and `corpora`."""
+"""The commands that list and manage what the service holds: `models`, `jobs`, `corpora` and `lists`."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -8,12 +8,13 @@ import typer
 from pydantic import BaseModel
 
 from wordwell.cli.flags import AsJson, Limit, Url
-from wordwell.cli.output import print_facts, print_json, print_records, tell
+from wordwell.cli.output import print_facts, print_json, print_records, print_row, tell
 from wordwell.cli.summaries import print_model, settings
 from wordwell.client.client import Client
 from wordwell.progress_bar import facts, progress_bar
 
 Ref = Annotated[str, typer.Argument(help="A model's id or alias.")]
+ListName = Annotated[str, typer.Argument(help="The list's name.")]
 JobId = Annotated[str, typer.Argument(help="A job's id.")]
 
 
@@ -31,7 +32,7 @@ def _listing(help: str, records: Callable[[Client], Iterator[BaseModel]], *colum
             rest = records(client)
             print_records(islice(rest, limit or None), columns, as_json)
             if next(rest, None):
-                tell(f"These are the newest {limit}; --limit 0 lists all.")
+                tell(f"These are the first {limit}; --limit 0 lists all.")
 
     return group
 
@@ -50,6 +51,9 @@ jobs = _listing(
 )
 corpora = _listing(
     "List the corpora, or delete one.", Client.corpora, "id", "name", "format", "bytes", "created_at"
+)
+lists = _listing(
+    "List the stored lists of keys, or set, show or delete one.", Client.lists, "name", "size", "updated_at"
 )
 
 
@@ -123,3 +127,32 @@ def delete_corpus(id: Annotated[str, typer.Argument(help="A corpus's id.")], url
     """Delete a corpus. Models that were trained on it stay."""
     with Client(url) as client:
         client.delete_corpus(id)
+
+
+@lists.command("set")
+def set_list(
+    name: ListName,
+    file: Annotated[
+        typer.FileText, typer.Argument(encoding="utf-8-sig", help="One key a line; - is standard input.")
+    ] = "-",  # type: ignore[assignment]
+    url: Url = None,
+) -> None:
+    """Make or replace a list, in one step."""
+    with Client(url) as client:
+        stored = client.set_list(name, filter(None, (line.rstrip("\r\n") for line in file)))
+    tell(f"{name} now holds {stored.size:,} keys.")
+
+
+@lists.command("show")
+def show_list(name: ListName, url: Url = None) -> None:
+    """The list's keys, one a line."""
+    with Client(url) as client:
+        for key in client.get_list(name):
+            print_row([key])
+
+
+@lists.command("delete")
+def delete_list(name: ListName, url: Url = None) -> None:
+    """Delete a list."""
+    with Client(url) as client:
+        client.delete_list(name)

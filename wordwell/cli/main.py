@@ -21,7 +21,7 @@ COMMANDS = {
     "building": ["train", "tune", "import"],
     "queries": ["similar", "analogy", "vector", "similarity", "context", "odd-one-out", "embed"],
     "analysis": ["words", "evaluate", "drift", "export"],
-    "catalog": ["models", "jobs", "corpora"],
+    "catalog": ["models", "jobs", "corpora", "lists"],
     "serve": ["serve", "api", "worker"],
 }
 """By the module of this package that defines them."""

@@ -1,4 +1,4 @@
-"""The client's corpora, jobs, models and aliases."""
+"""The client's corpora, jobs and models."""
 
 import json
 import os
@@ -13,17 +13,18 @@ from typing import Any, BinaryIO, Self
 
 from pydantic import BaseModel
 
-from wordwell.client.connection import RETRIES, TIMEOUT_SECONDS, Connection, Unreachable
+from wordwell.client.connection import RETRIES, TIMEOUT_SECONDS, Connection, Unreachable, path_to
+from wordwell.client.names import Names
 from wordwell.client.queries import Queries
 from wordwell.errors import WordwellError
 from wordwell.progress import Monitor
 from wordwell.schema.analysis import ModelDrift, ModelEvaluation, ModelMap
 from wordwell.schema.answers import Word
-from wordwell.schema.base import Name, OptionsT, parse_options
+from wordwell.schema.base import parse_options
 from wordwell.schema.corpora import Corpus, ReadOptions
 from wordwell.schema.exports import ExportFormat
 from wordwell.schema.imports import ImportRequest
-from wordwell.schema.records import Alias, Job, ModelInfo, Progress, TrainRequest, TuneRequest
+from wordwell.schema.records import Job, ModelInfo, Progress, TrainRequest, TuneRequest
 from wordwell.user_files import Input, PathName, format_of, on_disk, write_whole
 
 Listener = Callable[[Progress], None]
@@ -49,11 +50,7 @@ class _FileBody:
                 self.monitor.advance(len(chunk))
 
 
-class _Reference(BaseModel):
-    name: Name
-
-
-class Client(Queries):
+class Client(Queries, Names):
     """The service at `url` or WORDWELL_URL, with `api_key` or WORDWELL_API_KEY. Threads may share one.
 
     Every failure is a WordwellError with the API's code. `timeout` is the longest silence, in seconds.
@@ -93,13 +90,13 @@ class Client(Queries):
 
     def corpora(self) -> Iterator[Corpus]:
         """Newest first. Like all lists, it is fetched a page at a time as it is read."""
-        return self._list(Corpus, "/corpora")
+        return self._connection.pages(Corpus, "/corpora")
 
     def corpus(self, id: str) -> Corpus:
-        return Corpus(**self._connection.call("GET", _path("corpora", id)))
+        return Corpus(**self._connection.call("GET", path_to("corpora", id)))
 
     def delete_corpus(self, id: str) -> None:
-        self._connection.call("DELETE", _path("corpora", id))
+        self._connection.call("DELETE", path_to("corpora", id))
 
     def train(self, corpus: Corpora, *, idempotency_key: str | None = None, **options: Any) -> Job:
         """Start training, with the options of `POST /jobs/train`. Pass the job to `wait`."""
@@ -135,14 +132,14 @@ class Client(Queries):
             return self._submit("import", idempotency_key, params=params, **request)
 
     def jobs(self) -> Iterator[Job]:
-        return self._list(Job, "/jobs")
+        return self._connection.pages(Job, "/jobs")
 
     def job(self, id: str, wait: float = 0) -> Job:
         """The job as soon as it ends, or as it is after `wait` seconds."""
-        return Job(**self._connection.call("GET", _path("jobs", id), params={"wait": wait}, wait=wait))
+        return Job(**self._connection.call("GET", path_to("jobs", id), params={"wait": wait}, wait=wait))
 
     def cancel(self, job: str | Job) -> Job:
-        return Job(**self._connection.call("POST", _path("jobs", job, "cancel"), repeatable=True))
+        return Job(**self._connection.call("POST", _job_path(job, "cancel"), repeatable=True))
 
     def follow(self, job: str | Job) -> Iterator[Job]:
         """The job as it is now and after each change, to its end. A restart of the service is sat out."""
@@ -150,7 +147,7 @@ class Client(Queries):
         heard = False
         while True:
             try:
-                for state in self._events(_path("jobs", job, "events")):
+                for state in self._events(_job_path(job, "events")):
                     heard, lost_at = True, None
                     yield state
                     if state.is_final:
@@ -175,13 +172,13 @@ class Client(Queries):
         )
 
     def models(self) -> Iterator[ModelInfo]:
-        return self._list(ModelInfo, "/models")
+        return self._connection.pages(ModelInfo, "/models")
 
     def model(self, ref: str = "default") -> ModelInfo:
-        return ModelInfo(**self._connection.call("GET", _path("models", ref)))
+        return ModelInfo(**self._connection.call("GET", path_to("models", ref)))
 
     def delete_model(self, ref: str) -> None:
-        self._connection.call("DELETE", _path("models", ref))
+        self._connection.call("DELETE", path_to("models", ref))
 
     def words(
         self, prefix: str = "", *, model: str = "default", page_size: int = WORDS_A_PAGE
@@ -189,13 +186,13 @@ class Client(Queries):
         """The words with their counts, commonest first."""
         params = {"prefix": prefix, "limit": min(page_size, WORDS_A_PAGE), "cursor": ""}
         while params["cursor"] is not None:
-            page = self._connection.call("GET", _path("models", model, "words"), params=params)
+            page = self._connection.call("GET", path_to("models", model, "words"), params=params)
             yield from map(Word.model_validate, page["results"])
             model, params["cursor"] = page["model"], page["next"]  # one model, even if its alias moves
 
     def evaluate(self, file: Input, *, model: str = "default", **options: Any) -> ModelEvaluation:
         """Score a model on a test file. The options are those of `POST /models/{ref}/evaluate`."""
-        path = _path("models", model, "evaluate")
+        path = path_to("models", model, "evaluate")
         with self._sending(file, None) as (_, request):
             return ModelEvaluation(
                 **self._connection.call("POST", path, params=options, repeatable=True, **request)
@@ -216,7 +213,7 @@ class Client(Queries):
         if isinstance(destination, str | os.PathLike):
             destination = Path(destination).expanduser()
             format = format or format_of(destination)
-        path = _path("models", model, "export")
+        path = path_to("models", model, "export")
         with self._connection.open("GET", path, params={"format": format, **options}) as response:
             if "Wordwell-Model" not in response.headers:
                 raise self._connection.not_ours(response)
@@ -230,30 +227,12 @@ class Client(Queries):
     def drift(self, earlier: str, *, model: str = "default", **options: Any) -> ModelDrift:
         """The words that moved most since `earlier`. The options are `k`, `neighbours` and `words`."""
         params = {"from": earlier, **options}
-        return ModelDrift(**self._connection.call("GET", _path("models", model, "drift"), params=params))
+        return ModelDrift(**self._connection.call("GET", path_to("models", model, "drift"), params=params))
 
     def map(self, word: str | None = None, *, limit: int | None = None, model: str = "default") -> ModelMap:
         """The most frequent words, or `word` and its neighbours, laid out in two dimensions."""
         params = {"word": word, "limit": limit}
-        return ModelMap(**self._connection.call("GET", _path("models", model, "map"), params=params))
-
-    def aliases(self) -> Iterator[Alias]:
-        return self._list(Alias, "/aliases")
-
-    def set_alias(self, name: str, model: str) -> Alias:
-        return Alias(**self._connection.call("PUT", _path("aliases", name), json={"model": model}))
-
-    def delete_alias(self, name: str) -> None:
-        self._connection.call("DELETE", _path("aliases", name))
-
-    def _list(self, shape: type[OptionsT], path: str) -> Iterator[OptionsT]:
-        params: dict[str, str] = {}
-        while True:
-            page = self._connection.call("GET", path, params=params)
-            yield from map(shape.model_validate, page["results"])
-            if page["next"] is None:
-                return
-            params["cursor"] = page["next"]
+        return ModelMap(**self._connection.call("GET", path_to("models", model, "map"), params=params))
 
     def _submit(self, kind: str, key: str | None, **request: Any) -> Job:
         request["headers"] = {**request.get("headers", {}), "Idempotency-Key": key or uuid.uuid4().hex}
@@ -278,16 +257,8 @@ class Client(Queries):
                 yield from (Job.model_validate_json(line[5:]) for line in lines if line.startswith(b"data:"))
 
 
-def _path(collection: str, item: str | Job, *rest: str) -> str:
-    """A name is checked, so that it can never lead to another route."""
-    name = item if isinstance(item, str) else item.id
-    try:
-        _Reference(name=name)
-    except ValueError:
-        raise WordwellError(
-            "not_found", f"{name!r} is neither an id nor an alias. List the {collection}."
-        ) from None
-    return "/".join(["", collection, name, *rest])
+def _job_path(job: str | Job, action: str) -> str:
+    return path_to("jobs", job if isinstance(job, str) else job.id, action)
 
 
 def _request(shape: type[BaseModel], corpus: Corpora, options: dict[str, Any]) -> dict[str, Any]:

@@ -9,8 +9,10 @@ from contextlib import closing, contextmanager
 from typing import Any
 
 import httpx
+from pydantic import TypeAdapter
 
 from wordwell.errors import WordwellError
+from wordwell.schema.base import Name, OptionsT
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -21,6 +23,7 @@ FIRST_PAUSE_SECONDS = 0.2  # doubled at each retry
 LONGEST_PAUSE_SECONDS = 30
 TRY_AGAIN = (429, 502, 503, 504)  # the service sends only 503; a proxy before it may send the others
 NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
+_NAMES = TypeAdapter[str](Name)
 
 
 class Unreachable(WordwellError):
@@ -61,6 +64,16 @@ class Connection:
                 return response.json()
             except ValueError:
                 raise self.not_ours(response) from None
+
+    def pages(self, shape: type[OptionsT], path: str) -> Iterator[OptionsT]:
+        """The results of a list, fetched a page at a time as they are read."""
+        params: dict[str, str] = {}
+        while True:
+            page = self.call("GET", path, params=params)
+            yield from map(shape.model_validate, page["results"])
+            if page["next"] is None:
+                return
+            params["cursor"] = page["next"]
 
     @contextmanager
     def open(
@@ -130,6 +143,17 @@ class Connection:
             "Check WORDWELL_URL, and any proxy before the service.",
             url=self.url,
         )
+
+
+def path_to(collection: str, name: str, *rest: str) -> str:
+    """The name is checked, so that it can never lead to another route."""
+    try:
+        _NAMES.validate_python(name)
+    except ValueError:
+        raise WordwellError(
+            "not_found", f"{name!r} is neither an id nor a name. List the {collection}."
+        ) from None
+    return "/".join(["", collection, name, *rest])
 
 
 def _address(url: str) -> httpx.URL:

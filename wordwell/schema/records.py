@@ -22,6 +22,7 @@ class JobInputs(Options):
     corpus: Name | Annotated[list[Name], Field(min_length=1, max_length=1000)] = Field(
         description="The id of an uploaded corpus, or a list of them."
     )
+    items: Name | None = Field(None, description="The id of a catalogue: an upload with `format=items`.")
     alias: Name | None = Field(None, description="The alias to point at the model once it is published.")
     parent: Name | None = Field(None, description="A model to go on training from.")
     align_to: Name | None = Field(None, description="A model whose coordinates the new one is rotated into.")
@@ -46,6 +47,7 @@ class ModelInfo(BaseModel):
     created_at: datetime
     job: str = Field(description="The job that made it.")
     corpus: list[str]
+    items: str | None = None
     parent: str | None
     align_to: str | None
     words: int
@@ -97,6 +99,7 @@ class Job(BaseModel):
     warnings: Warnings = []
     timings: dict[str, float] = Field({}, description="Seconds by stage; the training loop is `train`.")
     corpus: list[str] = []
+    items: str | None = None
     alias: str | None = None
     parent: str | None = None
     updates_alias: bool = Field(

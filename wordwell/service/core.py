@@ -23,6 +23,7 @@ from wordwell.service.settings import Settings
 from wordwell.service.store.aliases import Aliases
 from wordwell.service.store.catalog import working_on
 from wordwell.service.store.corpora import Corpora
+from wordwell.service.store.lists import Lists
 from wordwell.service.store.models import Models
 from wordwell.service.store.storage import Storage
 
@@ -33,12 +34,11 @@ class Service:
         self.storage = Storage(settings)
         self.queue = Queue(settings)
         self.aliases = Aliases(self.storage, settings.data_dir)
+        self.lists = Lists(self.storage, settings.data_dir, settings.limits)
         self.lifecycle = Lifecycle(self.storage, self.queue, self.aliases)
         self.corpora = Corpora(self.storage, settings.limits, self.lifecycle.check_unused)
         self.models = Models(self.storage, settings, self.aliases, self.lifecycle.check_unused)
-        self.jobs = Jobs(
-            self.storage, settings.limits, self.queue, self.lifecycle, self.corpora, self.aliases
-        )
+        self.jobs = Jobs(self.storage, settings, self.queue, self.lifecycle, self.corpora, self.aliases)
 
     def scratch(self) -> AbstractContextManager[Path]:
         """A folder to receive uploads in, on the store's file system. It goes at the end, or after a crash.

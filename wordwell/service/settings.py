@@ -37,6 +37,10 @@ class Settings(BaseSettings):
     lease_seconds: float = Field(15, ge=2, description="Silence after which a worker counts as dead")
     job_attempts: int = Field(3, ge=1, description="Deaths without progress after which a job fails")
     job_niceness: int = Field(10, ge=0, le=19, description="How far workers give way to queries")
+    teachers: str = Field(
+        "Xenova/all-MiniLM-L6-v2,sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        description="The hub names that a job's `teacher` may be, with commas between",
+    )
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     limits: Limits = Field(default_factory=Limits)
 
@@ -113,6 +117,18 @@ class Settings(BaseSettings):
         return Path(
             parent, f"wordwell-{purpose}-{hashlib.sha256(os.fsencode(self.data_dir)).hexdigest()[:16]}"
         )
+
+    def check_teacher(self, teacher: str | None) -> None:
+        """Or a caller could make the workers download anything, or read a folder of theirs."""
+        allowed = self.teachers.replace(",", " ").split()
+        if teacher is not None and teacher not in allowed:
+            raise WordwellError(
+                "teacher_unavailable",
+                f"This service does not offer the teacher {teacher[:200]!r}. "
+                f"Choose from [{', '.join(allowed)}], or add it to WORDWELL_TEACHERS.",
+                param="teacher",
+                teachers=allowed,
+            )
 
     def check_exposure(self) -> None:
         """Refuse to offer the service to other machines without a key."""

@@ -106,7 +106,7 @@ class Lifecycle:
         """Raise if an unfinished job needs this corpus or model."""
         for job in self.requests():
             attempts = self.attempts(job.id) if job.updates_alias else None
-            needed = (*job.corpus, attempts.parent if attempts else job.parent, job.align_to)
+            needed = (*job.corpus, job.items, attempts.parent if attempts else job.parent, job.align_to)
             if id in needed and not self.outcome(job.id):
                 raise WordwellError(
                     f"{kind_of(id)}_in_use",

@@ -8,11 +8,11 @@ import structlog
 from pydantic import BaseModel
 
 from wordwell.errors import WordwellError
-from wordwell.limits import Limits
 from wordwell.schema.imports import ImportRequest
 from wordwell.schema.records import Job, JobInputs, JobKind, Page, Progress, TrainRequest, TuneRequest, now
 from wordwell.service.jobs.lifecycle import Lifecycle, upload_key
 from wordwell.service.jobs.queue import Queue
+from wordwell.service.settings import Settings
 from wordwell.service.store.aliases import Aliases, check_alias
 from wordwell.service.store.catalog import Catalog, working_on
 from wordwell.service.store.corpora import Corpora
@@ -35,13 +35,14 @@ class Jobs:
     def __init__(
         self,
         storage: Storage,
-        limits: Limits,
+        settings: Settings,
         queue: Queue,
         lifecycle: Lifecycle,
         corpora: Corpora,
         aliases: Aliases,
     ) -> None:
-        self._storage, self._limits, self._queue, self._lifecycle = storage, limits, queue, lifecycle
+        self._storage, self._queue, self._lifecycle = storage, queue, lifecycle
+        self._settings, self._limits = settings, settings.limits
         self._corpora, self._aliases = corpora, aliases
         self._catalog = Catalog(storage, "job", Job)
 
@@ -113,12 +114,26 @@ class Jobs:
         if not isinstance(request, ImportRequest):
             self._limits.check_dim(request.dim or 0)
             ids = [request.corpus] if isinstance(request.corpus, str) else request.corpus
-            job.corpus = [corpus.id for corpus in self._storage.each(self._corpora.get, ids)]
+            job.corpus = self._storage.each(lambda id: self._upload_for("corpus", id), ids)
+            job.items = request.items and self._upload_for("items", request.items)
+            self._settings.check_teacher(getattr(request, "teacher", None))
             job.parent = request.parent and self._aliases.resolve(request.parent, fresh=True)
             job.updates_alias = bool(request.alias) and request.parent == request.alias
             job.align_to = request.align_to and self._aliases.resolve(request.align_to, fresh=True)
         self.check_room()
         return job
+
+    def _upload_for(self, param: str, id: str) -> str:
+        """`id`, if that upload is of the kind that the option takes."""
+        is_catalogue = str(self._corpora.get(id).format) == "items"
+        if is_catalogue != (param == "items"):
+            problem = (
+                "is a catalogue. Give it as `items`, beside a corpus of orders or sessions"
+                if is_catalogue
+                else "is not a catalogue. Upload the table of items with format=items"
+            )
+            raise WordwellError("invalid_request", f"{param}: {id} {problem}.", param=param)
+        return id
 
     def _job_for_key(self, idempotency_key: str, request: Request, upload: Path | None) -> Job:
         key = f"idempotency/{hashlib.sha256(ascii(idempotency_key).encode()).hexdigest()}.json"

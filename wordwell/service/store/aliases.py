@@ -1,8 +1,5 @@
 """Names that point at models, and the quick way from a reference to a model's id."""
 
-import re
-import secrets
-import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,15 +7,15 @@ from wordwell.errors import WordwellError
 from wordwell.schema.records import Alias, ModelInfo, Page
 from wordwell.service.store.catalog import Catalog, invalid_cursor, name_in, page_of
 from wordwell.service.store.ids import kind_of
+from wordwell.service.store.lookups import Lookups
+from wordwell.service.store.names import is_name
 from wordwell.service.store.storage import Storage
 
 DEFAULT, DEMO = "default", "demo"
-REMEMBER_SECONDS = 0.5  # how long another host's change to S3 may go unseen
-_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 
 
 def check_alias(name: str) -> None:
-    if not _NAME.fullmatch(name) or kind_of(name):
+    if not is_name(name) or kind_of(name):
         raise WordwellError(
             "invalid_request",
             "alias: use up to 100 letters, digits, dots, dashes and underscores, not in the form of an id.",
@@ -35,9 +32,7 @@ class Aliases:
     def __init__(self, storage: Storage, data_dir: Path) -> None:
         self._storage = storage
         self._models = Catalog(storage, "model", ModelInfo)
-        # Rewritten at each change, so that the other processes of this host forget what they remember.
-        self._change_file = data_dir / "last-change"
-        self._remembered: dict[str | None, tuple[str, float, bytes]] = {}
+        self._lookups = Lookups(storage, data_dir, self._look_up)
 
     def get(self, name: str) -> Alias:
         alias = self.find(name)
@@ -49,7 +44,7 @@ class Aliases:
 
     def page(self, limit: int = 50, cursor: str | None = None) -> Page[Alias]:
         """In order of name."""
-        if cursor and not _NAME.fullmatch(cursor):
+        if cursor and not is_name(cursor):
             raise invalid_cursor()
         return page_of(
             self._storage, self._storage.keys("aliases", _key(cursor) if cursor else ""), limit, self.get
@@ -80,7 +75,7 @@ class Aliases:
         self.announce_change()
 
     def delete(self, name: str) -> None:
-        if not (_NAME.fullmatch(name) and self._storage.exists(_key(name))):
+        if not (is_name(name) and self._storage.exists(_key(name))):
             self.get(name)
         self._storage.delete(_key(name))
         self.announce_change()
@@ -96,31 +91,14 @@ class Aliases:
 
     def resolve(self, ref: str | None, *, fresh: bool = False) -> str:
         """The id of the model that an id or an alias names. None means `default`, or else `demo`."""
-        if not fresh and (model := self.resolve_now(ref)):
-            return model
-        asked_at, change = time.monotonic(), self._last_change()
-        model = self._look_up(ref)
-        self._remembered[ref] = (model, asked_at + REMEMBER_SECONDS, change)
-        return model
+        return (not fresh and self.resolve_now(ref)) or self._lookups.fresh(ref)
 
     def resolve_now(self, ref: str | None) -> str | None:
         """As `resolve`, but in microseconds: None where it would have to ask over the network."""
-        if self._storage.folder:
-            return self._look_up(ref)
-        model, until, change = self._remembered.get(ref, (None, 0, b""))
-        return model if time.monotonic() < until and change == self._last_change() else None
+        return self._lookups.at_once(ref)
 
     def announce_change(self) -> None:
-        self._remembered = {}
-        if not self._storage.folder:
-            with suppress(OSError):  # on a full disk, the others see the change when their memory runs out
-                self._change_file.write_bytes(secrets.token_bytes(16))
-
-    def _last_change(self) -> bytes:
-        try:
-            return self._change_file.read_bytes()
-        except FileNotFoundError:
-            return b""
+        self._lookups.announce_change()
 
     def _look_up(self, ref: str | None) -> str:
         if ref is None:
@@ -138,7 +116,7 @@ class Aliases:
         raise self._models.not_found(ref)
 
     def find(self, name: str) -> Alias | None:
-        return self._storage.read(_key(name), Alias) if _NAME.fullmatch(name) else None
+        return self._storage.read(_key(name), Alias) if is_name(name) else None
 
 
 def _key(name: str) -> str:

@@ -16,6 +16,7 @@ from wordwell.service.store.storage import RecordT, Storage, storage_errors
 
 T = TypeVar("T")
 PLURALS = {"corpus": "corpora", "job": "jobs", "model": "models"}
+CAPITAL_MARK = "="  # sorts between digits and letters, so that marked names keep their order
 log = structlog.get_logger()
 
 
@@ -29,7 +30,7 @@ def record_key(id: str) -> str:
 
 
 def name_in(key: str) -> str:
-    return key.rpartition("/")[2].removesuffix(".json")
+    return key.rpartition("/")[2].removesuffix(".json").replace(CAPITAL_MARK, "")
 
 
 @contextmanager

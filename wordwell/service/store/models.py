@@ -70,7 +70,7 @@ def model_info(id: str, job: Job, manifest: Manifest) -> ModelInfo:
         created_at=now(),
         job=job.id,
         bytes=sum(file.bytes for file in manifest.files.values()),
-        **job.model_dump(include={"corpus", "parent", "align_to"}),
+        **job.model_dump(include={"corpus", "items", "parent", "align_to"}),
         **manifest.model_dump(
             include={"words", "dim", "options", "loss", "held_out_loss", "report", "warnings"}
         ),

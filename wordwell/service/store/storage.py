@@ -25,6 +25,7 @@ FORMAT_VERSION = 1
 SILENCE_SECONDS = 30  # after which S3 counts as down
 PART_SECONDS = 280  # to send one part; obstore asks that retries end within 5 minutes
 WRITE_TRIES = 5
+HEAD_BYTES = 1024
 RecordT = TypeVar("RecordT", bound=BaseModel)
 T = TypeVar("T")
 
@@ -60,11 +61,14 @@ class Storage:
         return _s3(self._url, PART_SECONDS, PART_SECONDS)
 
     @storage_errors()
-    def read(self, key: str, kind: type[RecordT]) -> RecordT | None:
+    def read(self, key: str, kind: type[RecordT], up_to: str | None = None) -> RecordT | None:
+        """With `up_to`, only the few short fields ahead of that one are fetched."""
         try:
-            text = (self.folder / key).read_bytes() if self.folder else bytes(self._store.get(key).buffer())
+            text = self._bytes(key, HEAD_BYTES if up_to else None)
         except FileNotFoundError:
             return None
+        if up_to:
+            text = text.partition(f', "{up_to}": '.encode())[0] + b"}"
         try:
             fields = json.loads(text)
             if fields.pop("format_version") > FORMAT_VERSION:
@@ -75,6 +79,12 @@ class Storage:
                 "record_damaged",
                 f"The stored record {key} is damaged. Restore it from a backup, or delete it.",
             ) from None
+
+    def _bytes(self, key: str, most: int | None) -> bytes:
+        if self.folder:
+            with (self.folder / key).open("rb") as file:
+                return file.read(most)
+        return bytes(self._store.get(key, options={"range": (0, most)} if most else None).buffer())
 
     @storage_errors()
     def write(self, key: str, record: BaseModel, *, once: bool = False) -> bool:
