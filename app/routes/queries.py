@@ -8,6 +8,7 @@ from wordwell.errors import WordwellError
 from wordwell.schema import queries as kinds
 from wordwell.schema.queries import (
     AnalogyQuery,
+    ContextQuery,
     GroupQuery,
     PairQuery,
     SimilarQuery,
@@ -75,10 +76,20 @@ def analogy(
     return AnalogyQuery(a=a, b=b, c=c)
 
 
-@query_routes(router, kinds.CONTEXT, "The contexts of many words.", k=5, queries=[{"word": "king"}])
-def context(word: Annotated[str, word_like("king")]) -> WordQuery:
-    """The words that occur beside a word. For an item: what is bought with it, rather than instead of it."""
-    return WordQuery(word=word)
+@query_routes(
+    router,
+    kinds.CONTEXT,
+    "The contexts of many words, sets of words or gaps.",
+    k=5,
+    queries=[{"word": "king"}, {"word": ["king", "queen"]}, {"before": "the king and the"}],
+)
+def context(
+    word: Annotated[list[str] | None, word_like(["king"])] = None,
+    before: Annotated[str | None, Query(description="The text before a gap, in place of `word`.")] = None,
+    after: Annotated[str | None, Query(description="The text after it.")] = None,
+) -> ContextQuery:
+    """The words that occur beside one word or several, or that fit a gap in a text."""
+    return ContextQuery.given(word=word, before=before, after=after)
 
 
 @query_routes(

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from wordwell.cli.flags import AsJson, Command, Url, flags_of, passes_flags_to
+from wordwell.cli.flags import AsJson, Command, Url, flags_of, given, passes_flags_to
 from wordwell.cli.output import print_json, print_row, print_table, printable, tell
 from wordwell.client.client import Client
 from wordwell.client.queries import Asked
@@ -17,6 +17,8 @@ from wordwell.schema.queries import QueryKind, SimilarQuery
 
 Answer = dict[str, Any]
 Show = Callable[[list[str], Answer], None]
+
+UNKNOWN = {"unknown": "Unknown, and skipped", "unknown_in_filter": "Unknown in the filter, so of no effect"}
 
 Model = Annotated[
     str | None, typer.Option("--model", "-m", help="An id or an alias.", show_default="default")
@@ -52,6 +54,9 @@ def _run(
                 show(group, answer)
                 for word in answer["composed"]:
                     tell(f"The vector of {word!r} was composed from its character n-grams.")
+                for name, what in UNKNOWN.items():
+                    if answer.get(name):
+                        tell(f"{what}: {', '.join(map(repr, answer[name]))}.")
             if "error" in answer:
                 failed = True
                 tell(f"wordwell: {answer['error']['message']}")
@@ -81,9 +86,21 @@ def analogy(words: Words = None, **flags: Any) -> None:
 
 
 @_command(kinds.CONTEXT)
-def context(words: Words = None, **flags: Any) -> None:
-    """The words that occur beside a word. For an item: what goes with it."""
-    _run(kinds.CONTEXT, _singles(words), _named("word"), _ranking(len(words or ()) == 1), **flags)
+def context(
+    words: Words = None,
+    together: Annotated[
+        bool, typer.Option("--together", help="Ask about the words as one set, and not about each.")
+    ] = False,
+    before: Annotated[str | None, typer.Option(help="The text before a gap, in place of words.")] = None,
+    after: Annotated[str | None, typer.Option(help="The text after it.")] = None,
+    **flags: Any,
+) -> None:
+    """The words that occur beside a word, or that fit a gap in a text."""
+    if gap := given({"before": before, "after": after}):
+        _run(kinds.CONTEXT, [[]], lambda _: {"word": words or None, **gap}, _ranking(True), **flags)
+    else:
+        groups, alone = (_groups(words), bool(words)) if together else (_singles(words), len(words or ()) == 1)
+        _run(kinds.CONTEXT, groups, lambda group: {"word": group}, _ranking(alone), **flags)
 
 
 @_command(kinds.SIMILARITY)

@@ -46,9 +46,19 @@ class Queries:
         """`a` is to `b` as `c` is to what? `method` is `add` or `mul`."""
         return self._ask(kinds.ANALOGY, {"a": a, "b": b, "c": c}, k=k, method=method, **asking)
 
-    def context(self, word: str, k: int = 10, *, by: str | None = None, **asking: Unpack[Asking]) -> Ranking:
-        """The words that occur beside `word`, by `association` or `probability`."""
-        return self._ask(kinds.CONTEXT, {"word": word}, k=k, by=by, **asking)
+    def context(
+        self,
+        word: str | Iterable[str] | None = None,
+        k: int = 10,
+        *,
+        before: str | None = None,
+        after: str | None = None,
+        by: str | None = None,
+        **asking: Unpack[Asking],
+    ) -> Ranking:
+        """The words that occur beside one word or several, or in the gap between `before` and `after`."""
+        query = {"word": None if word is None else listed(word), "before": before, "after": after}
+        return self._ask(kinds.CONTEXT, query, k=k, by=by, **asking)
 
     def similarity(self, a: str | list[str], b: str | list[str], *, model: str | None = None) -> Similarity:
         """The cosine of two words, or of the means of two sets of words."""

@@ -25,6 +25,8 @@ class Scored(BaseModel):
 
 class Ranking(Answer):
     results: list[Scored]
+    unknown: list[str] = Field([], description="Words of the query that are unknown, and were skipped.")
+    unknown_in_filter: list[str] = Field([], description="The first 20 unknown words of `allow` and `deny`.")
 
     @property
     def words(self) -> list[str]:

@@ -100,6 +100,18 @@ class WordQuery(Body):
     word: str
 
 
+class ContextQuery(Body):
+    word: str | Annotated[WordList, Field(min_length=1)] | None = None
+    before: str | None = None
+    after: str | None = None
+
+    @model_validator(mode="after")
+    def _is_words_or_a_gap(self) -> Self:
+        if (self.word is None) == (self.before is None and self.after is None):
+            raise ValueError("give either word, or the text before and after a gap")
+        return self
+
+
 class PairQuery(Body):
     a: str | WordList
     b: str | WordList
@@ -184,7 +196,7 @@ class QueryKind(Generic[QueryT, OptionsT, AnswerT]):
 
 SIMILAR = QueryKind("similar", SimilarQuery, RankOptions, Ranking)
 ANALOGY = QueryKind("analogy", AnalogyQuery, AnalogyOptions, Ranking)
-CONTEXT = QueryKind("context", WordQuery, ContextOptions, Ranking)
+CONTEXT = QueryKind("context", ContextQuery, ContextOptions, Ranking)
 SIMILARITY = QueryKind("similarity", PairQuery, NoOptions, Similarity)
 ODD_ONE_OUT = QueryKind("odd-one-out", GroupQuery, NoOptions, OddOne)
 VECTOR = QueryKind("vector", WordQuery, VectorOptions, WordVector)

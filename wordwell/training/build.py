@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
 from wordwell.limits import Limits
 from wordwell.progress import Monitor
 from wordwell.schema.options import TrainOptions
@@ -96,14 +98,15 @@ def _train_once(
         check_memory(corpus, words, len(lexicon.ngrams), asked, workspace.limits)
         setup = Setup.of(lexicon, asked)
         resolved, private_rows = share_rows(setup, asked, workspace.limits)
-        weights = Weights(setup.visits, resolved.dim, resolved.threads, private_rows)
-        weights.randomize(lexicon.input_rows, resolved.seed)
+        weights = Weights(setup.visits, resolved.row_width, resolved.threads, private_rows)
+        weights.randomize(lexicon.input_rows, resolved.dim, resolved.init_scale, resolved.seed)
+        weights.write(setup.position_rows, np.arange(resolved.row_width) < resolved.dim)
         if parent:
             inherit_rows(weights, lexicon, parent)
-        trainer = Trainer(setup, weights, resolved)
-    outcome = trainer.run(workspace.monitor, workspace.checkpoints, workspace.scratch)
+        trainer = Trainer(setup, weights, resolved, workspace.scratch)
+    outcome = trainer.run(workspace.monitor, workspace.checkpoints)
     with workspace.monitor.stage("save"):
-        contents = model_contents(lexicon, weights, outcome, resolved, parent)
+        contents = model_contents(setup, weights, outcome, resolved, parent)
     contents.report["threads"] = {"asked": asked.threads, "used": resolved.threads}
     return contents
 

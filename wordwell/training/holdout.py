@@ -8,6 +8,7 @@ import numpy as np
 from wordwell.errors import WordwellError
 from wordwell.evaluation.cases import TestSet, next_item_test
 from wordwell.text.tokens.token_ids import EncodedCorpus
+from wordwell.training.items.order import recounted
 
 MOST_CASES = 20_000  # enough to tell hit rates a point apart; past it, the other sequences stay whole
 CHUNK = 1 << 22  # tokens looked at in one go
@@ -32,16 +33,4 @@ def hold_out_last_items(corpus: EncodedCorpus, file: Path, seed: int) -> tuple[E
         endings += [(corpus.keys[tokens[last - 1]], corpus.keys[tokens[last]]) for last in lasts]
         np.subtract.at(counts, tokens[lasts], 1)
         tokens[lasts] = -1
-    return _recounted(corpus, tokens, counts), next_item_test(endings)
-
-
-def _recounted(corpus: EncodedCorpus, tokens: np.ndarray, counts: np.ndarray) -> EncodedCorpus:
-    """Number the tokens by their new counts, so that nothing of the held-out items shows."""
-    order = np.argsort(-counts, kind="stable")
-    renamed = np.append(np.argsort(order), -1).astype(np.int32)
-    for start in range(0, len(tokens), CHUNK):
-        tokens[start : start + CHUNK] = renamed[tokens[start : start + CHUNK]]
-    order, keys = order[: np.count_nonzero(counts)], list(corpus.keys)
-    return dataclasses.replace(
-        corpus, keys=[keys[token] for token in order], counts=counts[order], tokens=tokens
-    )
+    return recounted(corpus, tokens, counts), next_item_test(endings)

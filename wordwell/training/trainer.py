@@ -14,8 +14,10 @@ from wordwell.progress import Monitor
 from wordwell.training.checkpoints import Checkpointer, Checkpoints
 from wordwell.training.kernel.buffers import PIECE, new_plan, new_scratch
 from wordwell.training.kernel.loop import held_out_places, train_spans
+from wordwell.training.items.order import scratch_copy, shuffle_sequences
 from wordwell.training.recipe.defaults import ResolvedOptions
 from wordwell.training.recipe.setup import Setup
+from wordwell.training.recipe.spelling import SpellingLinks, sharings_by
 from wordwell.training.weights import Weights
 
 ROUND_KEPT = 40_000  # tokens that a thread trains on between merges: enough to make meeting cheap
@@ -43,9 +45,11 @@ class Outcome:
 
 
 class Trainer:
-    def __init__(self, setup: Setup, weights: Weights, resolved: ResolvedOptions) -> None:
+    def __init__(self, setup: Setup, weights: Weights, resolved: ResolvedOptions, scratch: Path) -> None:
+        self._scratch = scratch
         self._setup, self._weights, self._resolved = setup, weights, resolved
-        self._tables = setup.tables(weights.places)
+        self._shuffled = None if resolved.ordered else scratch_copy(setup.lexicon.corpus.tokens, scratch)
+        self._tables = setup.tables(weights.places, self._shuffled)
         most_parts = int(np.diff(self._tables.input_starts).max())
         self._workspaces = [
             (
@@ -63,25 +67,27 @@ class Trainer:
         self._span = math.ceil(min(tokens, max(min(PIECE, size / 256), size / MOST_SPANS)))
         self._spans = math.ceil(size / self._span)
         self._rounds = math.ceil(self._spans / (weights.threads * max(1, tokens // self._span)))
-        self._held_out = np.uint64(2**64 * min(HELD_OUT_SHARE, HELD_OUT_TOKENS / size))
+        # In a corpus that is shuffled for each epoch, no place holds the same token twice.
+        self._held_out = np.uint64(2**64 * min(HELD_OUT_SHARE, HELD_OUT_TOKENS / size) * resolved.ordered)
         self._held_out_places = held_out_places(self._tables, self._held_out)
         outputs = setup.outputs_per_example
-        self._loss_at_zero = math.log(outputs) if resolved.objective == "softmax" else math.log(2) * outputs
+        self._loss_at_zero = math.log(outputs) if "softmax" in resolved.objective else math.log(2) * outputs
         inherits = (setup.lexicon.parent_rows >= 0).any()
         self._worst_loss = self._loss_at_zero * (DIVERGED_FROM_PARENT if inherits else DIVERGED)
         self._sums = np.zeros((resolved.epochs, 5))
         self._rounds_done = np.zeros((), np.int64)
+        self._spelling = SpellingLinks(setup.lexicon.keys, setup.lexicon.counts, weights) if resolved.spelling else None
 
     def run(
-        self, monitor: Monitor, checkpoints: Checkpoints | None = None, scratch: Path = Path()
+        self, monitor: Monitor, checkpoints: Checkpoints | None = None
     ) -> Outcome:
         """Train for all epochs, or for what is left of them after the last checkpoint."""
         self._weights.hand_out()
-        saver = checkpoints and self._checkpointer(checkpoints, scratch)
+        saver = checkpoints and self._checkpointer(checkpoints)
         if saver:
             saver.restore()
         epochs, tokens = self._resolved.epochs, int(self._setup.lexicon.corpus.counts.sum())
-        per_round = tokens / self._rounds
+        per_round, falls = tokens / self._rounds, self._resolved.schedule == "linear"
         with (
             monitor.stage("train", epochs * tokens, "tokens", done=int(self._rounds_done) * per_round),
             ThreadPoolExecutor(self._weights.threads) as pool,
@@ -89,9 +95,11 @@ class Trainer:
             for epoch in range(int(self._rounds_done) // self._rounds, epochs):
                 random = np.random.default_rng([self._resolved.seed, epoch])
                 seed = random.integers(2**64, dtype=np.uint64)
+                if self._shuffled is not None:
+                    shuffle_sequences(np.asarray(self._setup.lexicon.corpus.tokens), self._shuffled, seed)
                 starts = random.permutation(self._spans) * self._span
                 progress = (epoch + np.arange(self._spans) / self._spans) / epochs
-                rates = self._resolved.learning_rate * np.maximum(1 - progress, LAST_RATE)
+                rates = self._resolved.learning_rate * np.maximum(1 - progress * falls, LAST_RATE)
                 while self._rounds_done < (epoch + 1) * self._rounds:
                     self._round(pool, epoch, starts, rates, seed)
                     if self._rounds_done % self._rounds == 0:
@@ -120,12 +128,17 @@ class Trainer:
             raise self._diverged()
         self._rounds_done += 1
         due = weights.rows_due(int(self._rounds_done), self._setup.kept_tokens / parts)
-        if self._rounds_done == self._rounds * self._resolved.epochs:
+        done, rounds = int(self._rounds_done), self._rounds * self._resolved.epochs
+        sharing = self._spelling if sharings_by(done / rounds) > sharings_by((done - 1) / rounds) else None
+        if sharing or done == rounds:
             due = weights.private_rows
         if due > 1000:
             _on_threads(pool, lambda thread: weights.merge(due, thread, weights.threads), weights.threads)
         else:  # too few to be worth waking the threads for
             weights.merge(due)
+        if sharing:
+            sharing.share(lambda work: _on_threads(pool, lambda part: work(part, weights.threads), weights.threads))
+            weights.hand_out()
 
     def _train(self, thread: int, *work: object) -> tuple[float, ...]:
         return train_spans(self._setup.config, self._tables, *self._workspaces[thread], *work)
@@ -141,15 +154,17 @@ class Trainer:
         loss = sums[:, LOSS] / np.maximum(sums[:, PREDICTIONS], 1)
         return loss.tolist(), held_out.tolist() if np.isfinite(held_out).all() else []
 
-    def _checkpointer(self, checkpoints: Checkpoints, scratch: Path) -> Checkpointer:
+    def _checkpointer(self, checkpoints: Checkpoints) -> Checkpointer:
         state = {
             "weights": self._weights.memory,
             "trained": self._tables.trained,
             "sums": self._sums,
             "rounds_done": self._rounds_done,
         }
+        if self._spelling:
+            state |= {"spelling_before": self._spelling.before, "spelling_in_use": self._spelling.in_use}
         run = f"{self._resolved} {self._weights.memory.shape} {len(self._tables.tokens)} {self._rounds}"
-        return Checkpointer(checkpoints, scratch, run, state)
+        return Checkpointer(checkpoints, self._scratch, run, state)
 
     def _diverged(self) -> Diverged:
         rate = self._resolved.learning_rate

@@ -46,11 +46,11 @@ class Weights:
         private = self.private[thread].ctypes.data
         return View(self.shared.ctypes.data, private, self.private_rows, self.memory.strides[0])
 
-    def randomize(self, rows: int, seed: int) -> None:
-        """Start the first `rows` uniform in ±0.5 / dim."""
-        _randomize(self.shared, self.places[:rows], self.dim, np.uint64(seed))
+    def randomize(self, rows: int, columns: int, scale: float, seed: int) -> None:
+        """Start the first `columns` of the first `rows` uniform in ±0.5 · scale / columns."""
+        _randomize(self.shared, self.places[:rows], columns, float(scale), np.uint64(seed))
 
-    def write(self, rows: NDArray, values: NDArray | np.float32) -> None:
+    def write(self, rows: NDArray | slice, values: NDArray | np.float32) -> None:
         self.shared[self.places[rows], : self.dim] = values
 
     def read(self, rows: slice) -> NDArray:
@@ -108,13 +108,13 @@ def merge_rows(shared: NDArray, private: NDArray, begin: int, end: int) -> None:
 
 
 @kernel
-def _randomize(shared: NDArray, places: NDArray, dim: int, seed: np.uint64) -> None:
+def _randomize(shared: NDArray, places: NDArray, dim: int, scale: float, seed: np.uint64) -> None:
     seed = random_bits(seed, 0)
     for row, place in enumerate(places):
         for column in range(dim):
             shared[place, column] = (
                 below(random_bits(seed, row * dim + column), 1 << 24) / 2**24 - 0.5
-            ) / dim
+            ) / (dim / scale)
 
 
 @kernel

@@ -41,10 +41,18 @@ class Model(ModelFolder):
         return self._ask(kinds.ANALOGY, {"a": a, "b": b, "c": c}, k=k, method=method, **filters)
 
     def context(
-        self, word: str, k: int = 10, *, by: str = "association", **filters: Unpack[Filters]
+        self,
+        word: str | Iterable[str] | None = None,
+        k: int = 10,
+        *,
+        before: str | None = None,
+        after: str | None = None,
+        by: str = "association",
+        **filters: Unpack[Filters],
     ) -> Neighbours:
-        """The words that occur beside `word`, where `similar` gives those that occur in its place."""
-        return self._ask(kinds.CONTEXT, {"word": word}, k=k, by=by, **filters)
+        """The words that occur beside one word or several, or in the gap between `before` and `after`."""
+        query = {"word": None if word is None else listed(word), "before": before, "after": after}
+        return self._ask(kinds.CONTEXT, query, k=k, by=by, **filters)
 
     def similarity(self, a: str | Sequence[str], b: str | Sequence[str]) -> float:
         """The cosine of two words, or of the means of two sets of words."""

@@ -2,11 +2,13 @@
 
 from wordwell.compiled.jit import inline
 from wordwell.compiled.llvm import at
-from wordwell.training.kernel.buffers import KernelConfig, Plan, Scratch, Tables, View
+from wordwell.training.kernel.buffers import BIAS_INPUT, KernelConfig, Plan, Scratch, Tables, View
 from wordwell.training.kernel.planning import address
-from wordwell.training.simd.rows import add_to_rows, prefetch, sum_rows
+from wordwell.training.simd.loops import LANES
+from wordwell.training.simd.rows import add_to_rows, add_to_weighted_rows, floats_at, prefetch, sum_rows, sum_weighted_rows
 
-LOOKAHEAD = 6  # positions between an input row's prefetch and the first window that can reach it
+LOOKAHEAD = 6  # examples between an input row's prefetch and the first window that can reach it
+POSITION_PERIOD = 8  # one centre in so many trains the position weights, which see ample data even so
 
 
 @inline
@@ -47,6 +49,7 @@ def choose_window_rows(plan: Plan, scratch: Scratch, begin: int, end: int) -> in
         edge = at(scratch.edges, position)
         mask, edge[0] = mask ^ edge[0], 0
         at(scratch.hidden, count)[0] = at(plan.inputs, position)[0]
+        at(scratch.hidden_rates, count)[0] = at(plan.input_rates, position)[0]
         at(scratch.hidden_masks, count)[0] = mask
         count += mask != 0
     return count
@@ -57,40 +60,56 @@ def choose_centre_rows(plan: Plan, scratch: Scratch, begin: int, end: int) -> in
     """Skip-gram with the full softmax: the centre is scored once, and predicts its whole window."""
     for example in range(begin, end):
         scratch.hidden[example - begin] = plan.inputs[plan.centres[example]]
+        scratch.hidden_rates[example - begin] = plan.input_rates[plan.centres[example]]
     return end - begin
 
 
 @inline
-def average_windows(config: KernelConfig, plan: Plan, scratch: Scratch, begin: int, end: int) -> int:
+def average_windows(config: KernelConfig, tables: Tables, plan: Plan, scratch: Scratch, begin: int, end: int) -> int:
     """CBOW: the mean of each window predicts its centre."""
     for row in range(end - begin):
-        mean, count = at(scratch.means, row)[0], window_size(plan, begin + row)
-        _over_window(True, mean, 1 / count, config, plan, scratch, begin + row)
+        mean = at(scratch.means, row)[0]
+        _over_window(True, mean, config, tables, plan, scratch, begin + row)
+        if config.bias_column >= 0:
+            floats_at(mean)[config.bias_column] = BIAS_INPUT
         at(scratch.hidden, row)[0], at(scratch.hidden_masks, row)[0] = mean, 1 << row
     return end - begin
 
 
 @inline
-def spread_errors(config: KernelConfig, plan: Plan, scratch: Scratch, begin: int, end: int) -> None:
-    """CBOW: hand each mean's error to the words of its window, whole or in shares."""
+def spread_errors(config: KernelConfig, tables: Tables, plan: Plan, scratch: Scratch, begin: int, end: int) -> None:
+    """CBOW: hand each mean's error to the words of its window, and to the weights of their positions."""
     for row in range(end - begin):
-        share = 1 / window_size(plan, begin + row) if config.mean_gradient else 1.0
-        _over_window(False, at(scratch.errors, row)[0], share, config, plan, scratch, begin + row)
+        _over_window(False, at(scratch.errors, row)[0], config, tables, plan, scratch, begin + row)
 
 
 @inline
 def _over_window(
-    gathers: bool, row: int, share: float, config: KernelConfig, plan: Plan, scratch: Scratch, example: int
+    gathers: bool, row: int, config: KernelConfig, tables: Tables, plan: Plan, scratch: Scratch, example: int
 ) -> None:
-    """Set `row` to `share` of each of the window's rows, or add that share of it to each."""
-    first, last = at(plan.firsts, example)[0], at(plan.lasts, example)[0]
-    window, centre = at(plan.inputs, first), at(plan.inputs, at(plan.centres, example)[0])
-    own, centre[0] = centre[0], at(plan.inputs, last)[0]  # for now, the last stands in the centre's gap
-    if gathers:
-        sum_rows(row, window, last - first, share, config.simd_per_row)
+    """Set `row` to a share of each of the window's rows, or add a share of it to each."""
+    first, last, centre = at(plan.firsts, example)[0], at(plan.lasts, example)[0], at(plan.centres, example)[0]
+    rows, rates = at(plan.inputs, first), at(plan.input_rates, first)
+    weights = at(scratch.position_rows, config.window + first - centre)
+    gap, count, vectors = centre - first, last - first, config.simd_per_row
+    own = rows[gap], rates[gap]
+    rows[gap], rates[gap], weights[gap] = rows[count], rates[count], weights[count]  # the last fills the gap
+    share = at(tables.window_shares if gathers else tables.error_shares, count)[0]
+    if gathers and config.weighted:
+        sum_weighted_rows(row, rows, count, share, weights, vectors)
+    elif gathers:
+        sum_rows(row, rows, count, share, vectors)
+    elif config.weighted:
+        # The weights go first: a row that has just moved would only make them grow.
+        if config.learnt_columns and centre % POSITION_PERIOD == 0:
+            spare, rate = scratch.means[0], config.position_rate * POSITION_PERIOD
+            for column in range(LANES * vectors):
+                floats_at(spare)[column] = floats_at(row)[column] if column < config.learnt_columns else 0
+            add_to_weighted_rows(spare, weights, count, share * rate, at(scratch.ones, 0), rows, vectors)
+        add_to_weighted_rows(row, rows, count, share, rates, weights, vectors)
     else:
-        add_to_rows(row, window, last - first, share, config.simd_per_row)
-    centre[0] = own
+        add_to_rows(row, rows, count, share, rates, vectors)
+    rows[gap], rates[gap] = own
 
 
 @inline
@@ -127,8 +146,8 @@ def release_word(
 ) -> None:
     """Subwords: as a word leaves the window, each of its parts gains all that it learnt, as in fastText."""
     slot, count = position % len(scratch.ring), _list_parts(tables, view, scratch, plan.words[position])
-    add_to_rows(scratch.ring[slot], at(scratch.ring_before, slot), 1, 1, config.simd_per_row)
-    add_to_rows(scratch.ring_before[slot], at(scratch.parts, 0), count, 1, config.simd_per_row)
+    add_to_rows(scratch.ring[slot], at(scratch.ring_before, slot), 1, 1, at(scratch.ones, 0), config.simd_per_row)
+    add_to_rows(scratch.ring_before[slot], at(scratch.parts, 0), count, 1, at(scratch.ones, 0), config.simd_per_row)
 
 
 @inline
@@ -137,12 +156,19 @@ def find_rows(
 ) -> None:
     """Give each position its input row: its word's, or with subwords a place in the ring."""
     for position in range(positions):
-        if config.subwords:
-            at(plan.inputs, position)[0] = scratch.ring[position % len(scratch.ring)]
-        else:
-            at(plan.inputs, position)[0] = address(
-                view, at(tables.input_places, at(plan.words, position)[0])[0]
-            )
+        word = at(plan.words, position)[0]
+        place = at(tables.input_places, tables.input_starts[word] if config.subwords else word)[0]
+        row = scratch.ring[position % len(scratch.ring)] if config.subwords else address(view, place)
+        at(plan.inputs, position)[0], at(plan.input_rates, position)[0] = row, at(tables.rates, place)[0]
+
+
+@inline
+def prefetch_inputs(config: KernelConfig, plan: Plan, step: int, positions: int) -> None:
+    """Each example asks for the row that will soon come into its stream's window."""
+    ahead = (0 if config.left_only else config.window) + (LOOKAHEAD + config.streams - 1) // config.streams
+    for example in range(at(plan.example_starts, step)[0], at(plan.example_starts, step)[1]):
+        soon = min(at(plan.centres, example)[0] + ahead, positions - 1)
+        prefetch(at(plan.inputs, soon)[0], config.simd_per_row)
 
 
 @inline
@@ -157,14 +183,11 @@ def enter_words(
     positions: int,
     learns: bool,
 ) -> int:
-    """Prefetch the rows that `step` can reach, or with subwords compose them. Returns the new `entered`."""
+    """Subwords: compose the rows that `step` can reach. Returns the new `entered`."""
     last = at(plan.centres, at(plan.example_starts, step)[1] - 1)[0] + config.window
-    while entered <= min(last + (0 if config.subwords else LOOKAHEAD), positions - 1):
-        if not config.subwords:
-            prefetch(at(plan.inputs, entered)[0], config.simd_per_row)
-        else:
-            if learns and entered >= len(scratch.ring):
-                release_word(config, tables, view, plan, scratch, entered - len(scratch.ring))
-            _compose_word(config, tables, view, plan, scratch, entered, positions)
+    while entered <= min(last, positions - 1):
+        if learns and entered >= len(scratch.ring):
+            release_word(config, tables, view, plan, scratch, entered - len(scratch.ring))
+        _compose_word(config, tables, view, plan, scratch, entered, positions)
         entered += 1
     return entered

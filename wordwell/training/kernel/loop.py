@@ -1,4 +1,4 @@
-"""The training loop of one thread, for all six modes."""
+"""The training loop of one thread, for every mode."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from wordwell.compiled.jit import inline, kernel, lean_kernel
 from wordwell.compiled.llvm import at
 from wordwell.training.kernel import inputs, planning, steps
-from wordwell.training.kernel.buffers import PIECE, SOFTMAX, KernelConfig, Plan, Scratch, Tables, View
+from wordwell.training.kernel.buffers import PIECE, SAMPLED_SOFTMAX, SOFTMAX, KernelConfig, Plan, Scratch, Tables, View
 from wordwell.training.kernel.sampling import random_bits
 from wordwell.training.simd.float8 import BLOCK, splat, total
 from wordwell.training.simd.rows import MOST_HIDDEN
@@ -29,15 +29,27 @@ def _softmax_gradients(
 
 
 @inline
-def _take_step(
-    config: KernelConfig, plan: Plan, scratch: Scratch, step: int, words: int, rate: float
-) -> float:
+def _sampled_softmax_gradients(scratch: Scratch, rows: int, count: int, rate: float) -> float:
+    """The first `rows` outputs are the targets. Each competes with the noise, and not with the others."""
+    loss = 0.0
+    for row in range(rows):
+        scores = at(scratch.gradient, row * steps.whole_blocks(count))
+        for other in range(rows):
+            scores[other] = scores[other] if other == row else -np.inf
+        scratch.parts[0] = row
+        loss += steps.softmax_gradient(scores, count, at(scratch.parts, 0), 1, rate)
+    return loss
+
+
+@inline
+def _take_step(config: KernelConfig, tables: Tables, plan: Plan, scratch: Scratch, step: int, rate: float) -> float:
     """Train on one step of the plan and return its loss. A rate of 0 only measures."""
     begin, end = at(plan.example_starts, step)[0], at(plan.example_starts, step)[1]
     first, softmax = at(plan.output_starts, step)[0], config.objective == SOFTMAX
+    words = len(tables.output_places)
     outputs, count = at(plan.outputs, first), words if softmax else at(plan.output_starts, step)[1] - first
     if config.cbow:
-        hidden = inputs.average_windows(config, plan, scratch, begin, end)
+        hidden = inputs.average_windows(config, tables, plan, scratch, begin, end)
     elif softmax:
         hidden = inputs.choose_centre_rows(plan, scratch, begin, end)
     else:
@@ -51,16 +63,25 @@ def _take_step(
         steps.score(gradient, these, rows, outputs, count, vectors)
         if softmax:
             loss = splat(_softmax_gradients(config, plan, scratch, begin, end, words, rate) / BLOCK)
+        elif config.objective == SAMPLED_SOFTMAX:
+            loss = splat(_sampled_softmax_gradients(scratch, rows, count, rate) / BLOCK)
         else:
             masks = at(scratch.hidden_masks, done)
             loss = loss + steps.logistic_gradient(gradient, masks, rows, plan, first, count, rate)
         if rate > 0:
-            errors = at(scratch.errors, 0)
-            steps.apply_gradient(gradient, these, errors, rows, outputs, count, not config.cbow, vectors)
+            steps.apply_gradient(config, plan, scratch, done, rows, first, count)
         done += rows
     if config.cbow and rate > 0:
-        inputs.spread_errors(config, plan, scratch, begin, end)
+        inputs.spread_errors(config, tables, plan, scratch, begin, end)
+    if config.decay > 0 and rate > 0:
+        steps.decay_targets(config, plan, first, end - begin, rate)
     return total(loss)
+
+
+@inline
+def _mark(tables: Tables, word: int) -> None:
+    if not tables.trained[word]:  # threads share the table, and each write would take its line from the others
+        tables.trained[word] = 1
 
 
 @inline
@@ -70,10 +91,11 @@ def _tally(config: KernelConfig, tables: Tables, plan: Plan, examples: int, rate
     for example in range(examples):
         predictions += 1 if config.cbow else inputs.window_size(plan, example)
         word = at(plan.words, at(plan.centres, example)[0])[0]
-        if rate > 0 and not at(tables.trained, word)[0]:
+        if rate > 0 and (config.left_only or not at(tables.trained, word)[0]):
             for position in range(plan.firsts[example], plan.lasts[example] + 1):
                 if plan.words[position] != word:
-                    tables.trained[word] = 1
+                    _mark(tables, word)
+                    _mark(tables, plan.words[position] if config.left_only else word)
     return predictions
 
 
@@ -97,7 +119,9 @@ def train_spans(
     loss, predictions, kept, alone = 0.0, 0, 0, 0
     if config.objective == SOFTMAX:
         for row in range(len(tables.output_places)):
-            plan.outputs[row] = planning.address(view, tables.output_places[row])
+            planning.add_output(tables, view, plan, row, tables.output_places[row], 0, 0)
+    for offset, place in enumerate(tables.position_places):
+        scratch.position_rows[offset] = planning.address(view, place)
     for span, start in enumerate(starts):
         rate = rates[span]
         stop = min(start + length, len(tables.tokens))
@@ -113,10 +137,13 @@ def train_spans(
                 centre, examples = planning.plan_examples(config, plan, centre, end, piece_seed)
                 predictions += _tally(config, tables, plan, examples, rate)
                 for step in range(planning.plan_steps(config, tables, view, plan, examples, noise_seed)):
-                    entered = inputs.enter_words(
-                        config, tables, view, plan, scratch, step, entered, positions, rate > 0
-                    )
-                    loss += _take_step(config, plan, scratch, step, len(tables.output_places), rate)
+                    if config.subwords:
+                        entered = inputs.enter_words(
+                            config, tables, view, plan, scratch, step, entered, positions, rate > 0
+                        )
+                    else:
+                        inputs.prefetch_inputs(config, plan, step, positions)
+                    loss += _take_step(config, tables, plan, scratch, step, rate)
             for position in range(max(0, entered - len(scratch.ring)), entered if rate > 0 else 0):
                 inputs.release_word(config, tables, view, plan, scratch, position)
     return loss, predictions, kept, alone

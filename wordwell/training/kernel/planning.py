@@ -6,8 +6,8 @@ import numpy as np
 
 from wordwell.compiled.jit import inline
 from wordwell.compiled.llvm import at, fetch
-from wordwell.training.kernel.buffers import HIERARCHICAL, NEGATIVE, KernelConfig, Plan, Tables, View
-from wordwell.training.kernel.sampling import GOLDEN, below, draw_noise, random_bits
+from wordwell.training.kernel.buffers import HIERARCHICAL, NEGATIVE, SAMPLED_SOFTMAX, KernelConfig, Plan, Tables, View
+from wordwell.training.kernel.sampling import GOLDEN, HALF, below, draw_noise, random_bits
 
 ALL_EXAMPLES = 0xFF
 PATHS_AHEAD = 6  # examples between asking for a tree path and reading it
@@ -81,30 +81,50 @@ def gather_words(
 
 
 @inline
-def plan_examples(
-    config: KernelConfig, plan: Plan, centre: int, end: int, seed: np.uint64
-) -> tuple[int, int]:
-    """Give windows to the centres from `centre` on. Returns the next centre and the number of examples."""
-    centres, firsts, lasts = at(plan.centres, 0), at(plan.firsts, 0), at(plan.lasts, 0)
-    count = 0
-    while centre < end and count < len(plan.centres) // 2:
-        reach = 1 + below(random_bits(seed, centre), config.window) if config.shrink_window else config.window
-        sentence = at(plan.sentence_starts, at(plan.sentences, centre)[0])
-        first, last = max(centre - reach, sentence[0]), min(centre + reach, sentence[1] - 1)
-        if config.pairwise:
-            for position in range(first, last + 1):
-                centres[count], firsts[count], lasts[count] = centre, position, position
-                count += position != centre
-        else:
-            centres[count], firsts[count], lasts[count] = centre, first, last
-            count += 1
-        centre += 1
-    return centre, count
+def _window(config: KernelConfig, plan: Plan, centre: int, seed: np.uint64) -> tuple[int, int]:
+    reach = config.window
+    if config.shrink_window:
+        bits = random_bits(seed, centre)
+        reach = 1 + below(bits, config.window)
+        if config.left_only:  # short windows more often, since most queries are of one item or a few
+            reach = 1 + below(bits << HALF, reach)
+    sentence = at(plan.sentence_starts, at(plan.sentences, centre)[0])
+    return max(centre - reach, sentence[0]), centre if config.left_only else min(centre + reach, sentence[1] - 1)
 
 
 @inline
-def _add_output(view: View, plan: Plan, count: int, place: int, sign: int, mask: int) -> int:
+def plan_examples(config: KernelConfig, plan: Plan, centre: int, end: int, seed: np.uint64) -> tuple[int, int]:
+    """Give windows to the centres from `centre` on. Returns the next centre and the number of examples.
+
+    The centres are cut into `streams` stretches, which take turns.
+    """
+    centres, firsts, lasts = at(plan.centres, 0), at(plan.firsts, 0), at(plan.lasts, 0)
+    count, room = 0, len(plan.centres) // 2
+    if config.pairwise:
+        while centre < end and count < room:
+            first, last = _window(config, plan, centre, seed)
+            for position in range(first, last + 1):
+                centres[count], firsts[count], lasts[count] = centre, position, position
+                count += position != centre
+            centre += 1
+        return centre, count
+    in_order, stop = at(plan.in_order, 0), min(end, centre + room)
+    for position in range(centre, stop):
+        in_order[count] = position
+        count += not config.left_only or position > plan.sentence_starts[plan.sentences[position]]
+    taken = 0
+    for stream in range(config.streams):
+        for example in range(stream, count, config.streams):
+            centres[example] = in_order[taken]
+            firsts[example], lasts[example] = _window(config, plan, in_order[taken], seed)
+            taken += 1
+    return stop, count
+
+
+@inline
+def add_output(tables: Tables, view: View, plan: Plan, count: int, place: int, sign: int, mask: int) -> int:
     at(plan.outputs, count)[0] = address(view, place)
+    at(plan.output_rates, count)[0] = at(tables.rates, place)[0]
     at(plan.signs, count)[0] = sign
     at(plan.output_masks, count)[0] = mask
     return count + 1
@@ -147,7 +167,7 @@ def _add_path(tables: Tables, view: View, plan: Plan, outputs: int, example: int
     path = at(tables.path_starts, _target(plan, example))
     for index in range(path[0], path[1]):
         link = at(tables.path_links, index)[0]
-        outputs = _add_output(view, plan, outputs, link >> 1, 1 - 2 * (link & 1), 1)
+        outputs = add_output(tables, view, plan, outputs, link >> 1, 1 - 2 * (link & 1), 1)
     return outputs
 
 
@@ -174,10 +194,10 @@ def _plan_sampled_steps(
             target = _target(plan, first)
             for member in range(size):
                 place = places[_target(plan, first + member)]
-                outputs = _add_output(view, plan, outputs, place, 1, 1 << member)
+                outputs = add_output(tables, view, plan, outputs, place, 1, 1 << member)
             for index in range(config.negatives):
                 word, draws = _other_than(target, noise[index], tables, seed, draws)
-                outputs = _add_output(view, plan, outputs, places[word], -1, ALL_EXAMPLES)
+                outputs = add_output(tables, view, plan, outputs, places[word], -1, ALL_EXAMPLES)
             steps += 1
             at(plan.example_starts, steps)[0], at(plan.output_starts, steps)[0] = first + size, outputs
     return steps
@@ -188,7 +208,7 @@ def plan_steps(
     config: KernelConfig, tables: Tables, view: View, plan: Plan, examples: int, seed: np.uint64
 ) -> int:
     """Group the examples into steps and choose their output rows. Returns the number of steps."""
-    if config.objective == NEGATIVE:
+    if config.objective in (NEGATIVE, SAMPLED_SOFTMAX):
         return _plan_sampled_steps(config, tables, view, plan, examples, seed)
     steps = outputs = 0
     for first in range(0, examples, config.group):

@@ -37,7 +37,7 @@ def keep_probability(counts: NDArray, subsample: float) -> NDArray:
 
 def noise_probability(counts: NDArray, exponent: float) -> NDArray:
     """In proportion to count^exponent. A word that this corpus lacks is never noise."""
-    weights = np.where(counts > 0, np.maximum(counts, 1).astype(np.float64) ** exponent, 0)
+    weights = np.where(counts > 0, np.maximum(counts, 0.5).astype(np.float64) ** exponent, 0)
     return weights / weights.sum()
 
 

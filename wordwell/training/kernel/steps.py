@@ -11,7 +11,7 @@ import numpy as np
 
 from wordwell.compiled.jit import inline
 from wordwell.compiled.llvm import at
-from wordwell.training.kernel.buffers import CACHED_OUTPUTS, LOOKAHEAD, Plan
+from wordwell.training.kernel.buffers import CACHED_OUTPUTS, LOOKAHEAD, KernelConfig, Plan, Scratch
 from wordwell.training.simd.float8 import (
     BLOCK,
     common_bits,
@@ -24,7 +24,7 @@ from wordwell.training.simd.float8 import (
     store,
     total,
 )
-from wordwell.training.simd.rows import add_to_rows, dots, exchange
+from wordwell.training.simd.rows import add_to_rows, dots, exchange, floats_at, sum_rows
 
 
 @inline
@@ -89,15 +89,30 @@ def softmax_gradient(scores: Any, count: int, targets: Any, predictions: int, ra
 
 @inline
 def apply_gradient(
-    gradient: Any, hidden: Any, errors: Any, rows: int, outputs: Any, count: int, in_place: bool, vectors: int
+    config: KernelConfig, plan: Plan, scratch: Scratch, done: int, rows: int, first: int, count: int
 ) -> None:
-    """Update the output rows. Add the errors to the hidden rows if `in_place`, or leave them in `errors`."""
-    direct, stride = in_place and count <= CACHED_OUTPUTS, whole_blocks(count)
+    """Update `count` output rows from `first` on, and `rows` hidden rows from `done` on.
+
+    CBOW's hidden rows are means, so their errors are left in `scratch.errors`.
+    """
+    hidden, rates, errors = at(scratch.hidden, done), at(scratch.hidden_rates, done), at(scratch.errors, 0)
+    direct, stride, vectors = not config.cbow and count <= CACHED_OUTPUTS, whole_blocks(count), config.simd_per_row
     for column in range(0, count, CACHED_OUTPUTS):
         some, keep = min(CACHED_OUTPUTS, count - column), direct or column > 0
-        these, upcoming = at(outputs, column), at(outputs, column + max(some, LOOKAHEAD))
+        outputs, output_rates = at(plan.outputs, first + column), at(plan.output_rates, first + column)
+        upcoming, gradient = at(outputs, max(some, LOOKAHEAD)), at(scratch.gradient, column)
         sums = hidden if direct else errors
-        exchange(rows, hidden, sums, keep, these, some, at(gradient, column), stride, upcoming, vectors)
-    if in_place and not direct:  # only now, since every stretch of outputs needed the rows as they were
+        exchange(rows, hidden, sums, keep, rates, outputs, some, output_rates, gradient, stride, upcoming, vectors)
+    if not (config.cbow or direct):  # only now, since every stretch of outputs needed the rows as they were
         for row in range(rows):
-            add_to_rows(errors[row], at(hidden, row), 1, 1, vectors)
+            add_to_rows(errors[row], at(hidden, row), 1, 1, at(scratch.ones, 0), vectors)
+
+
+@inline
+def decay_targets(config: KernelConfig, plan: Plan, first: int, count: int, rate: float) -> None:
+    """Weight decay, on all but the bias."""
+    for output in range(first, first + count):
+        row = floats_at(plan.outputs[output])
+        bias, kept = row[config.bias_column], 1 - rate * config.decay * plan.output_rates[output]
+        sum_rows(plan.outputs[output], at(plan.outputs, output), 1, kept, config.simd_per_row)
+        row[config.bias_column] = bias

@@ -6,12 +6,15 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from wordwell.errors import WordwellError
+from wordwell.training.items.order import is_ordered
 from wordwell.machine import usable_cores
 from wordwell.schema.options import TrainOptions
 from wordwell.text.tokens.token_ids import EncodedCorpus
 from wordwell.training.kernel.sampling import keep_probability
 
 REFERENCE_TOKENS = 17_000_000  # the size of corpus that the other sizes' epochs and rates are scaled from
+LARGE_TOKENS = 200_000_000  # from which wider vectors pay
 COVERED_SHARE = 0.7  # of the tokens, which min_count should leave in
 
 
@@ -26,6 +29,12 @@ class ResolvedOptions:
     shrink_window: bool
     epochs: int
     learning_rate: float
+    schedule: str
+    init_scale: float
+    rate_exponent: float
+    position_weights: bool
+    spelling: bool
+    weight_decay: float
     min_count: int
     max_vocab: int | None
     subsample: float
@@ -34,59 +43,143 @@ class ResolvedOptions:
     shared_negatives: bool
     cbow_gradient: str
     vectors: str
+    output_weight: float | None  # if None, it is chosen from the trained rows
     center: bool
+    ordered: bool
+    teacher: str | None
     subwords: bool
     seed: int
     threads: int
     deterministic: bool | None  # if None, the trainer settles it, as it does the threads it can use
 
+    @property
+    def is_tied(self) -> bool:
+        """One matrix serves as input and output rows, and has a last column of biases."""
+        return self.objective == "sampled_softmax"
 
-def choose(options: TrainOptions, corpus: EncodedCorpus, has_parent: bool = False) -> ResolvedOptions:
-    """`has_parent` says that the run starts from a parent's rows."""
+    @property
+    def row_width(self) -> int:
+        return self.dim + self.is_tied
+
+
+def choose(
+    options: TrainOptions, corpus: EncodedCorpus, has_parent: bool = False, plain: bool | None = None
+) -> ResolvedOptions:
+    """`plain` says whether the user named an algorithm, where `options` also hold what a parent handed down."""
     tokens, items = int(corpus.counts.sum()), corpus.is_sequences
-    # For the same time, CBOW learns more of a language; in the other cases skip-gram does.
-    plain_text = options.objective == "negative" and not items and not options.subwords
-    architecture = options.architecture or ("cbow" if plain_text else "skipgram")
-    # Output rows know nothing of spelling, so averaging them in would undo much of what subwords learn.
-    vectors = options.vectors or (
-        "input" if options.objective == "hierarchical" or options.subwords else "average"
-    )
+    plain = options.names_algorithm if plain is None else plain
+    for_items = items and not (plain or options.subwords or options.architecture == "skipgram")
+    objective = options.objective or ("sampled_softmax" if for_items else "negative")
+    _check_fit(options, objective, items)
     min_count = options.min_count or _min_count(corpus.counts, items)
     counts = corpus.counts[: min(options.max_vocab or tokens, max(1, (corpus.counts >= min_count).sum()))]
+    ordered = options.ordered
+    if ordered is None:
+        ordered = is_ordered(corpus) if objective == "sampled_softmax" else not corpus.events or corpus.events.ordered
 
+    chosen = _plain(options, objective, tokens, counts, items)
+    if objective == "sampled_softmax":
+        chosen |= _for_items(tokens, counts, ordered)
+    elif not (plain or items):
+        chosen |= _for_text(options, objective, tokens, counts)
+    if has_parent:
+        chosen["epochs"] /= 2  # more would learn the new text a little better, and forget more of the old
+    if options.cbow_gradient == "mean" and chosen["architecture"] == "cbow" and chosen["cbow_gradient"] == "sum":
+        chosen["learning_rate"] *= 3
+    if objective != "sampled_softmax":  # all noise words push a row at once
+        chosen["learning_rate"] *= min(1, 25 / (options.negatives or 1)) ** 0.5
+    chosen |= {
+        "objective": objective,
+        "epochs": max(3 if plain else 2, round(chosen["epochs"])),
+        "learning_rate": float(f"{chosen['learning_rate']:.2g}"),
+        "min_count": min_count,
+        "ordered": ordered,
+        "center": options.vectors != "input",
+        "threads": usable_cores(),
+    }
+    names = {each.name for each in dataclasses.fields(ResolvedOptions)}
+    return ResolvedOptions(**dict.fromkeys(names) | chosen | options.model_dump(include=names, exclude_none=True))
+
+
+def _plain(options: TrainOptions, objective: str, tokens: int, counts: NDArray, items: bool) -> dict[str, Any]:
+    """The algorithms of word2vec and fastText."""
+    # For the same time, CBOW learns more of a language; in the other cases skip-gram does.
+    plain_text = objective == "negative" and not items and not options.subwords
+    architecture = options.architecture or ("cbow" if plain_text or options.position_weights else "skipgram")
     # A smaller corpus is worth more passes, at a gentler rate. A skip-gram pass does more work.
     smallness = REFERENCE_TOKENS / tokens
     epochs = min(12 * smallness**0.33, 100) * (1 if architecture == "cbow" else 0.5)
-    learning_rate = 0.05 if items else min(0.045, max(0.03, 0.045 / smallness**0.1))
-    if options.objective != "negative":
-        epochs = min(epochs, 5 if options.objective == "softmax" and tokens > 100_000 else 20)
-    if architecture == "cbow" and options.cbow_gradient == "mean":
-        learning_rate *= 3
-    learning_rate *= min(1, 25 / (options.negatives or 1)) ** 0.5  # all noise words push a row at once
-    if has_parent:
-        epochs /= 2  # more would learn the new text a little better, and forget more of the old
-
-    chosen: dict[str, Any] = {
+    if objective != "negative":
+        epochs = min(epochs, 5 if objective == "softmax" and tokens > 100_000 else 20)
+    return {
         "architecture": architecture,
-        "dim": 100 if tokens < 200_000_000 else 200,
+        "dim": 100 if tokens < LARGE_TOKENS else 200,
         "window": 10 if plain_text else 5,
-        "epochs": max(3, round(epochs)),
-        "learning_rate": float(f"{learning_rate:.2g}"),
-        "min_count": min_count,
-        "max_vocab": None,
+        "shrink_window": True,
+        "epochs": epochs,
+        "learning_rate": 0.05 if items else min(0.045, max(0.03, 0.045 / smallness**0.1)),
+        "init_scale": 1,
+        "rate_exponent": 0,
+        "position_weights": False,
+        "spelling": False,
+        "weight_decay": 0,
         "subsample": _subsample(counts, *((1e-3, 0.85) if items else (5e-5, 0.5))),
         "negatives": 10 if items else 7,
         "noise_exponent": 0.0 if items else 0.5 if options.subwords else 0.75,
-        "vectors": vectors,
-        "center": options.vectors != "input",
+        "cbow_gradient": "sum",
+        # Output rows know nothing of spelling, so averaging them in would undo much of what subwords learn.
+        "vectors": "input" if objective == "hierarchical" or options.subwords else "average",
         "subwords": False,
-        "threads": usable_cores(),
-        "deterministic": None,
     }
-    given = options.model_dump(
-        include={each.name for each in dataclasses.fields(ResolvedOptions)}, exclude_none=True
-    )
-    return ResolvedOptions(**chosen | given)
+
+
+def _for_text(options: TrainOptions, objective: str, tokens: int, counts: NDArray) -> dict[str, Any]:
+    """What finds the best substitutes soonest. It learns a small corpus by heart in a few epochs more."""
+    smallness, cbow = REFERENCE_TOKENS / tokens, options.architecture != "skipgram"
+    chosen = {"init_scale": 50, "rate_exponent": 0.25, "spelling": not options.subwords}
+    if objective != "negative" or not cbow:  # handed down by a parent
+        return chosen | {"epochs": 5} | ({"vectors": "fused"} if objective != "hierarchical" else {})
+    return chosen | {
+        "architecture": "cbow",
+        "dim": 128 if tokens < LARGE_TOKENS else 192,
+        "window": 8,
+        "shrink_window": False,
+        "epochs": min(7 * smallness ** (0.1 if smallness > 1 else 0.33), 40),
+        "learning_rate": 0.035,
+        "position_weights": True,
+        "negatives": 8,
+        "noise_exponent": 0.5,
+        "vectors": "input" if options.subwords else "fused",
+    }
+
+
+def _for_items(tokens: int, counts: NDArray, ordered: bool) -> dict[str, Any]:
+    return {
+        "architecture": "cbow",
+        "dim": 95,  # with the bias, a whole number of machine vectors
+        "window": 12,
+        "epochs": min(40, 30 * (400_000 / tokens) ** 0.33),
+        "learning_rate": 0.05,
+        "init_scale": 3,
+        "position_weights": ordered,
+        "weight_decay": 0.02,
+        "subsample": 0,
+        "negatives": 28,
+        "noise_exponent": 0.75,
+        "cbow_gradient": "mean",
+        "vectors": "input",
+    }
+
+
+def _check_fit(options: TrainOptions, objective: str, items: bool) -> None:
+    misfits = {
+        "spelling": (items, "The spelling of an item's key says nothing about the item"),
+        "teacher": (items, "A teacher knows words, and not the keys of items"),
+        "weight_decay": (objective != "sampled_softmax", "It is for objective=sampled_softmax"),
+    }
+    for name, (misfit, reason) in misfits.items():
+        if misfit and getattr(options, name):
+            raise WordwellError("invalid_request", f"{name}: {reason}. Leave it out.", param=name)
 
 
 def _min_count(counts: NDArray, items: bool) -> int:

@@ -1,5 +1,6 @@
-"""What one run of training needs besides its weights: the config, the tables, and how busy each row is."""
+"""What one run of training needs besides its weights: the kernel's settings and tables, and each row's use."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,39 +13,53 @@ from wordwell.training.recipe.huffman import tree_paths
 from wordwell.training.recipe.lexicon import Lexicon
 from wordwell.training.simd.loops import LANES
 from wordwell.training.simd.rows import MOST_HIDDEN, padded_width
+from wordwell.vectors.queries.context import position_row
 
 SOFTMAX_PAIRS = 64  # in one step: it moves each row by the sum over all of them, and more would overshoot
 GROUP = 3  # skip-gram windows that share noise words: with 5 negatives, their 8 output rows fill one block
 GROUP_NEGATIVES = 25  # with more, a row's change from a whole group at once would overshoot
-REUSE = 4  # CBOW steps that use one draw of noise words: they stay in cache, and more would cost quality
+CBOW_GROUP = 4  # windows, far apart, that share noise words: more would cost quality
 SPARE_COUNT = 4  # a rarer word never loses a token to the held-out set
+WEIGHTED_REACH = 2  # positions to each side with weights of their own; those beyond share the last
+POSITION_RATE = 0.008  # of the position weights, over that of the rows
+LEARNT_SHARE = 0.8  # of the columns; the others carry the topic, which is the same at any distance
+USUAL_VISITS = 1000  # in an epoch, at which a row's rate is the learning rate itself
+RATE_BOUNDS = 0.1, 4
 
 
 def kernel_config(resolved: ResolvedOptions) -> KernelConfig:
     cbow, sampled = resolved.architecture == "cbow", resolved.objective == "negative"
-    grouped = sampled and not cbow and resolved.shared_negatives and resolved.negatives <= GROUP_NEGATIVES
-    # With subwords, a group would save little of the time, and cost three points of analogies.
-    group = GROUP if grouped and not resolved.subwords else 1
+    tied, group = resolved.is_tied, 1
     if resolved.objective == "softmax":
         group = min(MOST_HIDDEN, max(1, SOFTMAX_PAIRS // (1 if cbow else 2 * resolved.window)))
+    # With subwords, a group would save little of the time, and cost three points of analogies.
+    elif resolved.objective != "hierarchical" and resolved.shared_negatives and not resolved.subwords:
+        group = CBOW_GROUP if cbow else GROUP if resolved.negatives <= GROUP_NEGATIVES else 1
+    learnt_columns = resolved.dim if tied else math.ceil(resolved.dim * LEARNT_SHARE)
     return KernelConfig(
         cbow=cbow,
         objective=OBJECTIVES[resolved.objective],
         window=resolved.window,
         shrink_window=resolved.shrink_window,
         negatives=resolved.negatives,
-        mean_gradient=resolved.cbow_gradient == "mean",
+        left_only=tied,
+        weighted=resolved.position_weights or tied,
+        learnt_columns=learnt_columns * resolved.position_weights,
+        position_rate=POSITION_RATE,
+        bias_column=resolved.dim if tied else -1,
+        decay=float(resolved.weight_decay),
         subwords=resolved.subwords,
         group=group,
-        reuse=REUSE if cbow and resolved.shared_negatives else 1,
+        reuse=CBOW_GROUP // group if cbow and resolved.shared_negatives and sampled else 1,
+        streams=group if cbow and resolved.objective != "softmax" else 1,
         pairwise=sampled and not cbow and not resolved.shared_negatives,
-        simd_per_row=padded_width(resolved.dim) // LANES,
+        simd_per_row=padded_width(resolved.row_width) // LANES,
     )
 
 
 @dataclass(frozen=True)
 class Setup:
-    """Rows are numbered input rows first (words, then n-grams), and output rows after them."""
+    """Rows are numbered input rows first (words, then n-grams), then output rows, then position weights."""
 
     config: KernelConfig
     lexicon: Lexicon
@@ -52,7 +67,12 @@ class Setup:
     noise: NDArray
     path_starts: NDArray
     path_links: NDArray
+    output_rows: slice  # the input rows again, if they are tied
+    position_rows: slice  # from the furthest on the left to the furthest on the right
     visits: NDArray  # by row: its expected uses for each kept token
+    rates: NDArray  # by row
+    window_shares: NDArray
+    error_shares: NDArray
     kept_tokens: float  # in an epoch, as expected
     outputs_per_example: int  # at most
     work_per_token: float  # multiply-adds to score one kept token, roughly
@@ -65,23 +85,48 @@ class Setup:
         kept_tokens = (counts * keep).sum()
         kept = counts * keep / kept_tokens
         starts, links = tree_paths(lexicon.tree)
-        if resolved.objective == "negative":
-            outputs, most = kept + noise * resolved.negatives / config.group, resolved.negatives + 1
-        elif resolved.objective == "hierarchical":
+        word_rates = output_rates = _row_rates(lexicon, keep, resolved.rate_exponent)
+        if resolved.objective == "hierarchical":
             outputs = np.bincount(links >> 1, np.repeat(kept, np.diff(starts)))
-            most = int(np.diff(starts).max())
-        else:
+            most, output_rates = int(np.diff(starts).max()), np.ones(len(outputs))
+        elif resolved.objective == "softmax":
             outputs, most = np.ones(len(counts)), len(counts)
+        else:
+            outputs, most = kept + noise * resolved.negatives / config.group, resolved.negatives + 1
         inputs = np.bincount(lexicon.parts, np.repeat(kept, np.diff(lexicon.part_starts)))
-        visits = np.concatenate([inputs, outputs])
+        positions, first_output = np.ones(2 * WEIGHTED_REACH * config.weighted), len(inputs)
+        if resolved.is_tied:
+            inputs, outputs, output_rates, first_output = inputs + outputs, outputs[:0], output_rates[:0], 0
+        visits = np.concatenate([inputs, outputs, positions])
+        first_position = len(inputs) + len(outputs)
+        shares = np.arange(2 * resolved.window + 1, dtype=np.float32).clip(min=1) ** -(0.5 if resolved.is_tied else 1)
         hidden = 1 if config.cbow or resolved.objective == "softmax" else resolved.window + 1
-        work = (hidden * most + resolved.window) * padded_width(resolved.dim)
-        return cls(config, lexicon, keep, noise, starts, links, visits, kept_tokens, most, work)
+        return cls(
+            config,
+            lexicon,
+            keep,
+            noise,
+            starts,
+            links,
+            output_rows=slice(first_output, first_position),
+            position_rows=slice(first_position, len(visits)),
+            visits=visits,
+            rates=np.concatenate([word_rates, np.ones(len(lexicon.ngrams)), output_rates, positions]),
+            window_shares=shares,
+            error_shares=shares if resolved.cbow_gradient == "mean" else np.ones_like(shares),
+            kept_tokens=kept_tokens,
+            outputs_per_example=most,
+            work_per_token=(hidden * most + resolved.window) * padded_width(resolved.dim),
+        )
 
-    def tables(self, places: NDArray) -> Tables:
+    def tables(self, places: NDArray, tokens: NDArray | None = None) -> Tables:
+        """`tokens` stands in for the corpus's own."""
         lexicon = self.lexicon
-        tokens = np.asarray(lexicon.corpus.tokens).view()
+        tokens = np.asarray(lexicon.corpus.tokens if tokens is None else tokens).view()
         tokens.flags.writeable = False
+        rates, positions = np.empty(len(places), np.float32), places[self.position_rows]
+        rates[places] = self.rates
+        offsets = np.arange(-self.config.window, self.config.window + 1)
         return Tables(
             tokens=tokens,
             keep=np.where(lexicon.word_of >= 0, self.keep[lexicon.word_of] * 2.0**31, 0).astype(np.uint32),
@@ -90,8 +135,19 @@ class Setup:
             noise=alias_table(self.noise),
             input_places=places[lexicon.parts],
             input_starts=lexicon.part_starts,
-            output_places=places[lexicon.input_rows :],
+            output_places=places[self.output_rows],
             path_starts=self.path_starts,
-            path_links=2 * places[lexicon.input_rows + (self.path_links >> 1)] + (self.path_links & 1),
+            path_links=2 * places[self.output_rows][self.path_links >> 1] + (self.path_links & 1),
+            rates=rates,
+            position_places=positions[position_row(offsets, len(positions))] if len(positions) else positions,
+            window_shares=self.window_shares,
+            error_shares=self.error_shares,
             trained=np.zeros(len(lexicon.keys), np.uint8),
         )
+
+
+def _row_rates(lexicon: Lexicon, keep: NDArray, exponent: float) -> NDArray:
+    """A rare word has few steps in which to find its place, and a frequent one would jitter at its rate."""
+    counts = lexicon.counts if lexicon.served_counts is None else lexicon.served_counts
+    rates = np.clip((USUAL_VISITS / np.maximum(counts * keep, 1)) ** exponent, *RATE_BOUNDS)
+    return np.where(lexicon.parent_rows < 0, rates, np.minimum(rates, 1))  # a parent's words have their places

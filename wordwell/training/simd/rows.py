@@ -14,6 +14,7 @@ from wordwell.training.simd.float8 import BLOCK, FLOAT_POINTER, block
 from wordwell.training.simd.loops import (
     LANES,
     LONG,
+    REGISTERS,
     VECTOR,
     accumulate,
     by_strips,
@@ -23,7 +24,7 @@ from wordwell.training.simd.loops import (
     vector_at,
 )
 
-REGISTERS = 14  # for sums and values that stay: AVX2 has 16, less two for those that pass through
+LONGEST_STRIP = 14  # vectors that stay in registers: AVX2 has 16, less two for those that pass through
 MOST_HIDDEN = 6  # rows in one update, each with a register for its value and one for its error
 CACHE_LINE = 64
 
@@ -33,6 +34,11 @@ ROW, ROWS, NUMBER = types.int64, types.CPointer(types.int64), types.int64
 def padded_width(dim: int) -> int:
     """Floats in a row. The padding starts at zero, and every update leaves it there."""
     return -(-dim // LANES) * LANES
+
+
+@operation(FLOAT_POINTER, ROW)
+def floats_at(builder: Any, row: Any) -> Any:
+    return builder.inttoptr(row, VECTOR.element.as_pointer())
 
 
 @operation(block, ROW, ROWS, NUMBER)
@@ -61,11 +67,17 @@ def dots(builder: Any, row: Any, others: Any, vectors: Any) -> Any:
     return sums[0]
 
 
-def _sum_rows(builder: Any, places: Any, row: Any, sources: Any, count: Any, share: Any) -> None:
-    """`row = share · Σ sources[i]` over i < count."""
+def _sum_rows(
+    builder: Any, places: Any, row: Any, sources: Any, count: Any, share: Any, weights: Any = None
+) -> None:
+    """`row = share · Σ sources[i]` over i < count, each times `weights[i]` column by column if given."""
 
     def body(index: Any, sums: list[Any]) -> list[Any]:
-        return list(map(builder.fadd, sums, load_all(builder, strip_of(builder, places, sources, index))))
+        values = load_all(builder, strip_of(builder, places, sources, index))
+        if weights is None:
+            return list(map(builder.fadd, sums, values))
+        factors = load_all(builder, strip_of(builder, places, weights, index))
+        return list(map(partial(multiply_add, builder), values, factors, sums))
 
     target, shares = places(row), broadcast(builder, share, LANES)
     sums = accumulate(builder, count, [VECTOR(None)] * len(target), body)
@@ -73,27 +85,41 @@ def _sum_rows(builder: Any, places: Any, row: Any, sources: Any, count: Any, sha
         builder.store(builder.fmul(each, shares), place, align=4)
 
 
-def _add_to_rows(builder: Any, places: Any, row: Any, targets: Any, count: Any, share: Any) -> None:
-    """`targets[i] += share · row` for i < count."""
-    changes = [
-        builder.fmul(each, broadcast(builder, share, LANES)) for each in load_all(builder, places(row))
-    ]
+def _add_to_rows(
+    builder: Any, places: Any, row: Any, targets: Any, count: Any, share: Any, rates: Any, weights: Any = None
+) -> None:
+    """`targets[i] += share · rates[i] · row` for i < count, times `weights[i]` column by column if given."""
+    whole = [builder.fmul(each, broadcast(builder, share, LANES)) for each in load_all(builder, places(row))]
 
     def body(index: Any, _: list[Any]) -> list[Any]:
+        rate, changes = _broadcast_at(builder, rates, index), whole
+        if weights is not None:
+            changes = list(map(builder.fmul, whole, load_all(builder, strip_of(builder, places, weights, index))))
         for change, place in zip(changes, strip_of(builder, places, targets, index), strict=True):
-            builder.store(builder.fadd(builder.load(place, align=4), change), place, align=4)
+            builder.store(multiply_add(builder, rate, change, builder.load(place, align=4)), place, align=4)
         return []
 
     accumulate(builder, count, [], body)
 
 
-_one_and_many = operation(types.void, ROW, ROWS, NUMBER, types.float32, NUMBER)
-sum_rows = _one_and_many(by_strips("sum_rows", REGISTERS, _sum_rows))
-add_to_rows = _one_and_many(by_strips("add_to_rows", REGISTERS, _add_to_rows))
+def _broadcast_at(builder: Any, floats: Any, index: Any) -> Any:
+    return broadcast(builder, builder.load(builder.gep(floats, [index])), LANES)
+
+
+def _one_and_many(name: str, emit: Any, *more: Any) -> Any:
+    """An operation of (row, rows, count, share, *more, vectors)."""
+    declare = operation(types.void, ROW, ROWS, NUMBER, types.float32, *more, NUMBER)
+    return declare(by_strips(name, LONGEST_STRIP, emit))
+
+
+sum_rows = _one_and_many("sum_rows", _sum_rows)
+sum_weighted_rows = _one_and_many("sum_weighted_rows", _sum_rows, ROWS)
+add_to_rows = _one_and_many("add_to_rows", _add_to_rows, FLOAT_POINTER)
+add_to_weighted_rows = _one_and_many("add_to_weighted_rows", _add_to_rows, FLOAT_POINTER, ROWS)
 
 
 def _exchange(rows: int, builder: Any, places: Any, *arguments: Any) -> None:
-    hidden, errors, keep, outputs, count, gradient, stride, upcoming = arguments
+    hidden, errors, keep, hidden_rates, outputs, count, output_rates, gradient, stride, upcoming = arguments
     strip = partial(strip_of, builder, places)
     values = [load_all(builder, strip(hidden, LONG(row))) for row in range(rows)]
     lines = [builder.gep(gradient, [builder.mul(stride, LONG(row))]) for row in range(rows)]
@@ -103,33 +129,38 @@ def _exchange(rows: int, builder: Any, places: Any, *arguments: Any) -> None:
         soon = strip(upcoming, index)
         for place in soon[:: CACHE_LINE // (4 * LANES)]:
             fetch_line(builder, place, to_write=True)
-        factors = [broadcast(builder, builder.load(builder.gep(line, [index])), LANES) for line in lines]
+        factors, rate = [_broadcast_at(builder, line, index) for line in lines], _broadcast_at(builder, output_rates, index)
         sums = list(sums)
         for at, place in enumerate(strip(outputs, index)):
-            before = after = builder.load(place, align=4)
+            before, change = builder.load(place, align=4), builder.fmul(factors[0], values[0][at])
             for row, factor in enumerate(factors):
                 sums[row * length + at] = multiply_add(builder, factor, before, sums[row * length + at])
-                after = multiply_add(builder, factor, values[row][at], after)
-            builder.store(after, place, align=4)
+                if row:
+                    change = multiply_add(builder, factor, values[row][at], change)
+            builder.store(multiply_add(builder, rate, change, before), place, align=4)
         return sums
 
     sums = iter(accumulate(builder, count, [VECTOR(None)] * (rows * length), body))
     kept = broadcast(builder, keep, LANES)
     for row in range(rows):
+        rate = _broadcast_at(builder, hidden_rates, LONG(row))
         for place in strip(errors, LONG(row)):
-            error = multiply_add(builder, kept, builder.load(place, align=4), next(sums))
+            error = multiply_add(builder, kept, builder.load(place, align=4), builder.fmul(rate, next(sums)))
             builder.store(error, place, align=4)
 
 
-@operation(types.void, NUMBER, ROWS, ROWS, types.float32, ROWS, NUMBER, FLOAT_POINTER, NUMBER, ROWS, NUMBER)
+@operation(
+    types.void, NUMBER, ROWS, ROWS, types.float32, FLOAT_POINTER, ROWS, NUMBER, FLOAT_POINTER, FLOAT_POINTER, NUMBER, ROWS, NUMBER
+)
 def exchange(builder: Any, rows: Any, *arguments: Any) -> None:
-    """exchange(rows, hidden, errors, keep, outputs, count, gradient, stride, upcoming, vectors)
+    """exchange(rows, hidden, errors, keep, hidden_rates, outputs, count, output_rates, gradient, stride,
+    upcoming, vectors)
 
     Both halves of a gradient step, in one pass over the output rows. With g = gradient[i · stride + j] for
     i < rows and j < count:
 
-        errors[i] = keep · errors[i] + Σ g · outputs[j]
-        outputs[j] += Σ g · hidden[i]
+        errors[i] = keep · errors[i] + hidden_rates[i] · Σ g · outputs[j]
+        outputs[j] += output_rates[j] · Σ g · hidden[i]
 
     Meanwhile `count` rows of `upcoming` are prefetched, a line at a time.
     """
@@ -138,7 +169,8 @@ def exchange(builder: Any, rows: Any, *arguments: Any) -> None:
     for size in range(1, MOST_HIDDEN + 1):
         builder.position_at_end(builder.append_basic_block())
         switch.add_case(LONG(size), builder.block)
-        by_strips(f"exchange_{size}", REGISTERS // (2 * size), partial(_exchange, size))(builder, *arguments)
+        spare = LONGEST_STRIP if REGISTERS == 16 else REGISTERS - 2 - size  # with 32, the factors stay too
+        by_strips(f"exchange_{size}", spare // (2 * size), partial(_exchange, size))(builder, *arguments)
         builder.branch(finish)
     builder.position_at_end(finish)
 

@@ -14,6 +14,7 @@ from wordwell.vectors.queries.lookup import Entries, Entry, Lookup, composed_wor
 from wordwell.vectors.search.index import Index, Ranking
 from wordwell.vectors.store.folder import ModelFolder
 
+MOST_UNKNOWN = 20  # of a filter's words that an answer lists: each answer of a batch repeats them
 CANCELLED = 1e-6  # a sum shorter than this share of its terms is float32 rounding, not a direction
 
 
@@ -22,6 +23,7 @@ class Target(NamedTuple):
 
     vector: np.ndarray
     entries: Entries
+    unknown: Sequence[str] = ()  # words of the query that were skipped
 
     @property
     def excluded(self) -> list[int]:
@@ -31,19 +33,22 @@ class Target(NamedTuple):
 NO_FILTER = Filter()
 
 
-def allowed_index(model: ModelFolder, only: Filter) -> Index:
-    """The index of the words that may answer. Unknown words in the two lists are ignored."""
+def allowed_index(model: ModelFolder, only: Filter) -> tuple[Index, list[str]]:
+    """The index of the words that may answer, and the words in the two lists that the model does not know."""
     if not only.bars_words:
-        return model.index
+        return model.index, []
     allowed = np.full(model.manifest.words, only.allow is None)
-    allowed[_rows_of(model, only.allow)] = True
-    allowed[_rows_of(model, only.deny)] = False
+    unknown = []
+    for words, verdict in (only.allow, True), (only.deny, False):
+        rows, missing = rows_of(model, words or ())
+        allowed[rows] = verdict
+        unknown += missing
     if only.min_count is not None:
         if model.counts is None:
             message = "min_count needs the words' counts, and this model was imported without them."
             raise WordwellError("invalid_request", f"{message} Use allow instead.", param="min_count")
         allowed &= model.counts >= only.min_count
-    return model.index.among(allowed)
+    return model.index.among(allowed), unknown
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,6 +58,9 @@ class Neighbours(Sequence[tuple[str, float]]):
     words: list[str]
     scores: np.ndarray
     entries: Entries
+    unknown: Sequence[str] = ()
+    """The words of the query that the model does not know, where the query can do without them."""
+    unknown_in_filter: Sequence[str] = ()
 
     @property
     def matched(self) -> dict[str, str]:
@@ -65,7 +73,12 @@ class Neighbours(Sequence[tuple[str, float]]):
         return composed_words(self.entries)
 
     def to_json(self) -> dict[str, Any]:
-        return {"results": [{"word": word, "score": score} for word, score in self], **matched(self.entries)}
+        fields = {"results": [{"word": word, "score": score} for word, score in self], **matched(self.entries)}
+        if self.unknown:
+            fields["unknown"] = self.unknown
+        if self.unknown_in_filter:
+            fields["unknown_in_filter"] = self.unknown_in_filter
+        return fields
 
     def __len__(self) -> int:
         return len(self.words)
@@ -146,22 +159,23 @@ def rank_by_cosine(model: ModelFolder, targets: Sequence[Target], options: RankO
 
 def rank(model: ModelFolder, targets: Sequence[Target], k: int, only: Filter = NO_FILTER) -> list[Neighbours]:
     """The k best words for each target, in shared passes. Either all are 3CosMul analogies, or none is."""
-    index = allowed_index(model, only)
+    index, ignored = allowed_index(model, only)
     if not targets:
         return []
     vectors = np.array([target.vector for target in targets])
     search = index.nearest if vectors.ndim == 2 else index.nearest_by_cosmul
     ranking = search(vectors, k, [target.excluded for target in targets], only.min_score)
-    return neighbours_of(model, targets, ranking)
+    return neighbours_of(model, targets, ranking, ignored)
 
 
-def neighbours_of(model: ModelFolder, targets: Sequence[Target], ranking: Ranking) -> list[Neighbours]:
+def neighbours_of(model: ModelFolder, targets: Sequence[Target], ranking: Ranking, unknown_in_filter: list[str]) -> list[Neighbours]:
     answers = []
     for place, target in enumerate(targets):
         rows, scores = ranking.rows[place], ranking.scores[place]
         if rows[-1] < 0:
             rows, scores = rows[rows >= 0], scores[rows >= 0]
-        answers.append(Neighbours(model.vocabulary.keys_of(rows.tolist()), scores, target.entries))
+        words = model.vocabulary.keys_of(rows.tolist())
+        answers.append(Neighbours(words, scores, target.entries, target.unknown, unknown_in_filter[:MOST_UNKNOWN]))
     return answers
 
 
@@ -186,6 +200,7 @@ def _zero_vector(entry: Entry) -> WordwellError:
     return WordwellError("zero_query", message, word=entry.key)
 
 
-def _rows_of(model: ModelFolder, words: Collection[str] | None) -> list[int]:
-    rows = map(model.row_of, words or ())
-    return [row for row in rows if row is not None]
+def rows_of(model: ModelFolder, words: Collection[str]) -> tuple[list[int], list[str]]:
+    """The rows of those that the model has, and the others."""
+    rows = {word: model.row_of(word) for word in words}
+    return [row for row in rows.values() if row is not None], [word for word, row in rows.items() if row is None]

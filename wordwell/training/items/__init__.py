@@ -1,0 +1,1 @@
+"""What models of items need beyond the training step: their order, their counts and their catalogue."""
