@@ -233,7 +233,10 @@ def test_a_list_field_is_sequences_without_being_told():
 
 
 def test_a_log_of_events_is_not_taken_for_sequences():
-    assert "grouped" in refusal(previewed, "session_id,item_id\n1,A\n1,B\n2,A\n", format="sequences").message
+    assert (
+        "format=events"
+        in refusal(previewed, "session_id,item_id\n1,A\n1,B\n2,A\n", format="sequences").message
+    )
 
 
 @pytest.mark.parametrize("option", [{"lowercase": True}, {"tokenizer": "words"}, {"phrases": 1}])

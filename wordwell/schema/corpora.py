@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, model_validator
 from wordwell.schema.base import Options, option
 from wordwell.schema.warnings import Warnings
 
-CorpusFormat = Literal["text", "csv", "jsonl", "parquet", "sequences"]
+CorpusFormat = Literal["text", "csv", "jsonl", "parquet", "sequences", "events", "items"]
 Separator = Literal["space", "tab", "comma", "semicolon", "bar"]
 Tokenizer = Literal["words", "whitespace", "characters"]
 
@@ -17,11 +17,18 @@ class ReadOptions(Options):
     """How to read an uploaded corpus. What is left out is found from the file."""
 
     name: str | None = option("A label, such as the file's name.", max_length=255)
-    format: CorpusFormat | None = option("What the file holds; `sequences` is for lists of item keys.")
+    format: CorpusFormat | None = option(
+        "What the file holds: `sequences` are lists of item keys, `events` are one purchase or click a row, "
+        "and `items` is a catalogue."
+    )
     field: str | None = option("The column or JSON field that holds the text.", max_length=255)
     encoding: str | None = option("The text's encoding, such as `cp1252` or `gb18030`.", max_length=40)
     wrapped: bool | None = option("Plain text is hard-wrapped, so only a blank line ends a sentence.")
     separator: Separator | None = option("With `format=sequences`, what stands between the keys.")
+    group: str | None = option("The column of events that names the order or session.", max_length=255)
+    item: str | None = option("The column of events, or of a catalogue, that names the item.", max_length=255)
+    time: str | None = option("The column of events that holds the time; empty for none.", max_length=255)
+    user: str | None = option("The column of events that names the user; empty for none.", max_length=255)
 
     @model_validator(mode="after")
     def _options_suit_the_format(self) -> Self:
@@ -29,6 +36,12 @@ class ReadOptions(Options):
             raise ValueError("separator is for the keys of item sequences, so set format=sequences too")
         if self.wrapped and self.format not in (None, "text"):
             raise ValueError("wrapped is for plain text, so leave it out or set format=text")
+        for name in ("group", "item", "time", "user"):
+            allowed = ("events", "items") if name == "item" else ("events",)
+            if getattr(self, name) and self.format not in allowed:
+                raise ValueError(f"{name} names a column of events, so set format=events too")
+        if self.field and self.format in ("events", "items"):
+            raise ValueError(f"field is for text, so with format={self.format} name the column with item")
         return self
 
 
@@ -53,6 +66,9 @@ class Preview(BaseModel):
     skipped: list[str] = Field([], description="Binary files among those, which are left out.")
     separator: Separator | None = Field(None, description="What separates the keys of a sequence.")
     wrapped: bool = Field(False, description="Lines are hard-wrapped, so only a blank one ends a sentence.")
+    columns: dict[str, str] = Field(
+        {}, description="For events, the columns read as group, item, time and user; or a catalogue's."
+    )
     sentences: list[list[str]] = Field(description="The first sentences as tokens, by the default rules.")
     hint: str | None = Field(None, description="Advice, if the file looks to be misread.")
     warnings: Warnings = []

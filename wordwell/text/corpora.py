@@ -10,11 +10,10 @@ from wordwell.text.blocks import list_blocks, record_blocks
 from wordwell.text.files.charsets import BLOCK_BYTES
 from wordwell.text.files.containers import Upload
 from wordwell.text.files.source import Source
-from wordwell.text.formats.documents import read_documents
+from wordwell.text.formats.documents import Document, read_documents
+from wordwell.text.readings import Readings
 from wordwell.text.tokens import words
 from wordwell.text.tokens.pipeline import Pipeline
-
-_MOST_SKIPPED_LISTED = 100
 
 
 @dataclass(frozen=True)
@@ -26,13 +25,11 @@ class Block:
     """How many bytes of the uploads have been read."""
 
 
-def source_blocks(
-    sources: Sequence[Source], limits: Limits, corpora: list[dict[str, Any]]
-) -> Generator[Block]:
-    """The blocks of all the sources, those of small files merged. How each was read is added to `corpora`."""
+def source_blocks(sources: Sequence[Source], limits: Limits, readings: Readings) -> Generator[Block]:
+    """The blocks of all the sources, those of small files merged. `readings` hears how each was read."""
     held: list[Block] = []
     size = 0
-    for block in _blocks_by_file(sources, limits, corpora):
+    for block in _blocks_by_file(sources, limits, readings):
         if held and block.is_sequences != held[0].is_sequences:
             raise WordwellError(
                 "invalid_request",
@@ -53,29 +50,32 @@ def _merged(blocks: list[Block]) -> Block:
     return replace(blocks[-1], data=b"".join(block.data for block in blocks))
 
 
-def _blocks_by_file(
-    sources: Sequence[Source], limits: Limits, corpora: list[dict[str, Any]]
-) -> Iterator[Block]:
+def _blocks_by_file(sources: Sequence[Source], limits: Limits, readings: Readings) -> Iterator[Block]:
     done = 0
     for source in sources:
         facts: dict[str, Any] = {}
         files = 0
         with Upload(source, limits) as upload:
             for document in read_documents(upload):
+                if document.table:
+                    raise mixed_kinds(document, source)
                 for data in document.blocks:
                     yield Block(data, document.format == "sequences", document.listed, done + upload.position)
                 facts, files = facts or document.facts(), files + 1
-        corpora.append(
-            {
-                "name": source.name,
-                **facts,
-                "compression": upload.compression,
-                "files": files,
-                "skipped_files": len(upload.skipped),
-                "skipped": upload.skipped[:_MOST_SKIPPED_LISTED],
-            }
-        )
+        readings.add(upload, facts, files)
         done += source.path.stat().st_size
+
+
+def mixed_kinds(document: Document, source: Source) -> WordwellError:
+    """The refusal of a catalogue as a corpus, or of events beside another kind of file."""
+    if document.format == "items":
+        cause = (
+            f"{source.name} is a catalogue (format=items), which says nothing of what goes together. "
+            "Train on events or sequences, and give the catalogue as `items`."
+        )
+    else:
+        cause = "Some of the files are events and some are not. Train on one kind at a time."
+    return WordwellError("invalid_request", cause, param="corpus")
 
 
 def token_list_blocks(

@@ -1,6 +1,6 @@
 """A quick look at the head of an upload: how it will be read, or why it cannot be."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -8,6 +8,8 @@ from wordwell.errors import WordwellError
 from wordwell.limits import MIB, Limits
 from wordwell.schema.corpora import Preview
 from wordwell.text.blocks import line_end, pieces, token_too_long
+from wordwell.text.catalogue import first_items
+from wordwell.text.events.reading import first_groups
 from wordwell.text.files.containers import Upload
 from wordwell.text.files.source import Source
 from wordwell.text.formats.documents import Document, read_documents
@@ -31,8 +33,11 @@ def preview(source: Source, limits: Limits) -> Preview:
     sentences: list[list[str]] = []
     with Upload(source, limits) as upload:
         for document in read_documents(upload):
-            sentences += islice(_sentences(document, limits), _SENTENCES - len(sentences))
-            facts = facts or (document.facts() if sentences else None)
+            columns, found = _head(document, upload)
+            sentences += (
+                tokens[:_TOKENS_A_SENTENCE] for tokens in islice(found, _SENTENCES - len(sentences))
+            )
+            facts = facts or ({**document.facts(), "columns": columns} if sentences else None)
             if len(sentences) == _SENTENCES or (sentences and upload.position > _PACKED_BYTES_TRIED):
                 break
     if not facts:
@@ -44,7 +49,17 @@ def preview(source: Source, limits: Limits) -> Preview:
     return Preview(**facts, **files, sentences=sentences, hint=_hint(facts, sentences))
 
 
+def _head(document: Document, upload: Upload) -> tuple[dict[str, str], Iterable[list[str]]]:
+    """The columns that are read, and the first sentences, groups of events or rows of a catalogue."""
+    if not document.table:
+        return {}, _sentences(document, upload.limits)
+    first = first_groups if document.format == "events" else first_items
+    return first(document.table, upload)
+
+
 def _hint(facts: dict[str, Any], sentences: list[list[str]]) -> str | None:
+    if facts["columns"]:
+        return None
     if facts["format"] != "sequences":
         return _ITEMS_HINT if looks_like_items(sentences) else None
     glued = facts["separator"] == "space" and any("\xa0" in key for keys in sentences for key in keys)
@@ -86,4 +101,4 @@ def _sentences(document: Document, limits: Limits) -> Iterator[list[str]]:
         if len(longest := max(tokens, key=len, default=b"")) > limits.token_bytes:
             raise token_too_long(longest, limits)
         if shown := [token.decode(errors="ignore") for token in tokens]:
-            yield shown[:_TOKENS_A_SENTENCE]
+            yield shown

@@ -4,6 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import chardet
 
@@ -94,16 +95,21 @@ def _detect(data: bytes) -> str:
     return found["encoding"] or "utf-8"
 
 
-def whole_lines(blocks: Iterable[str], name: str, limits: Limits) -> Iterator[str]:
-    """The lines of a file whose lines are records, each with its line feed."""
+def line_blocks(blocks: Iterable[str], name: str, limits: Limits) -> Iterator[str]:
+    """A file whose lines are records, in blocks that end with a line feed."""
     rest: list[str] = []
     for block in blocks:
-        *lines, tail = block.split("\n")
-        if lines:
-            lines[0], rest = "".join([*rest, lines[0]]), []
-        rest.append(tail)
-        if max([sum(map(len, rest)), *map(len, lines)]) > limits.record_bytes:
+        end = block.rfind("\n") + 1
+        whole, rest = ("".join([*rest, block[:end]]), [block[end:]]) if end else ("", [*rest, block])
+        longest = max(map(len, whole.split("\n"))) if len(whole) > limits.record_bytes else 0
+        if max(longest, sum(map(len, rest))) > limits.record_bytes:
             raise limits.exceeded("record_bytes", f"A line of {name}")
-        yield from [line + "\n" for line in lines]
+        if whole:
+            yield whole
     if last := "".join(rest):
-        yield last
+        yield last + "\n"
+
+
+def whole_lines(blocks: Iterable[str], name: str, limits: Limits) -> Iterator[str]:
+    """The lines of such a file, each with its line feed."""
+    return chain.from_iterable(map(io.StringIO, line_blocks(blocks, name, limits)))

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import lzma
+import re
 import shutil
 import sys
 import tarfile
@@ -22,6 +23,7 @@ from xopen import xopen
 from wordwell.errors import WordwellError
 from wordwell.limits import MIB, Limits
 from wordwell.text.files.source import Source
+from wordwell.text.omissions import Omissions
 
 if sys.version_info >= (3, 14):
     from compression.zstd import ZstdError
@@ -29,6 +31,7 @@ else:
     from backports.zstd import ZstdError
 
 PARQUET = "application/vnd.apache.parquet"
+EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 ZIP, _TAR = "application/zip", "application/x-tar"
 _COMPRESSIONS = {
     "application/gzip": "gz",
@@ -40,7 +43,7 @@ _BINARY_NAMES = {
     "application/pdf": "a PDF",
     "application/rtf": "an RTF document",
     "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "a Word file",
-    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": "an Excel workbook",
+    EXCEL: "an Excel workbook",
     "application/vnd.openxmlformats-officedocument.presentationml.presentation": "a PowerPoint file",
     "application/x-ole-storage": "a Word, Excel or PowerPoint file",
     "application/octet-stream": "binary data",
@@ -51,6 +54,7 @@ _SIGNATURES = {
     b"\xd0\xcf\x11\xe0": "application/x-ole-storage",
     b"{\\rtf": "application/rtf",
 }
+_WORKBOOK_PART = re.compile(rb"(?s)PK\x03\x04.{26}xl/")
 _DAMAGE = (EOFError, OSError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error, ZstdError)
 
 _HEAD_BYTES = 4096
@@ -76,6 +80,7 @@ class Upload:
         self.compression: str | None = None
         self.is_archive = False
         self.skipped: list[str] = []
+        self.omissions = Omissions()
         # The same text passes through each layer of packing, so each has its own count.
         self._bytes_by_layer: Counter[str] = Counter()
         self._size = source.path.stat().st_size
@@ -197,7 +202,7 @@ class _Metered(io.RawIOBase):
 
 
 def is_readable(member: Member) -> bool:
-    return member.media_type.startswith("text/") or member.media_type == PARQUET
+    return member.media_type.startswith("text/") or member.media_type in (PARQUET, EXCEL)
 
 
 def binary_kind(member: Member) -> str:
@@ -231,6 +236,8 @@ def _identified(name: str, stream: Any) -> Member:
     for signature, media_type in _SIGNATURES.items():
         if head.startswith(signature):
             return Member(name, media_type, stream)
+    if head.startswith(b"PK\x03\x04") and _WORKBOOK_PART.search(head):
+        return Member(name, EXCEL, stream)
     found = chardet.detect(head, compat_names=False)
     return Member(name, found["mime_type"] or "text/plain", stream, found["encoding"])
 

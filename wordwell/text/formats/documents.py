@@ -1,24 +1,26 @@
 """Each file of an upload as a document: its format and field are found, and its text is read in blocks."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import chain, tee
-from typing import IO, Any
+from itertools import chain
+from typing import Any
 
 from wordwell.errors import WordwellError
 from wordwell.limits import Limits
 from wordwell.schema.corpora import CorpusFormat, ReadOptions, Separator
 from wordwell.text.blocks import list_blocks, record_blocks, text_blocks
+from wordwell.text.events.columns import plainly_events
 from wordwell.text.files.charsets import Decoder, whole_lines
-from wordwell.text.files.containers import PARQUET, Upload, is_readable, seekable, unreadable
-from wordwell.text.formats import nested_fields
-from wordwell.text.formats.fields import Value, choose_field, is_prose
-from wordwell.text.formats.json_lines import json_records, looks_like_json
-from wordwell.text.formats.parquet import parquet_records
+from wordwell.text.files.containers import EXCEL, PARQUET, Upload, is_readable, seekable, unreadable
+from wordwell.text.formats.csv_layout import find_layout
+from wordwell.text.formats.csv_rows import csv_table
+from wordwell.text.formats.excel import sheets_as_csv
+from wordwell.text.formats.fields import choose_field, is_prose
+from wordwell.text.formats.json_lines import json_table, looks_like_json
+from wordwell.text.formats.parquet import parquet_table
 from wordwell.text.formats.sequences import find_separator, is_all_quoted, notes_at_top, split_keys
-from wordwell.text.formats.tables import Table, find_table, read_column
+from wordwell.text.formats.table import Table, Value
 from wordwell.text.formats.wrapping import is_wrapped, unwrap
 
 _SAMPLE_CHARACTERS = 1 << 18
@@ -37,6 +39,8 @@ class Document:
     separator: Separator | None = None
     wrapped: bool = False
     decoder: Decoder | None = None
+    table: Table | None = None
+    """Of events or a catalogue, which have no blocks."""
 
     def facts(self) -> dict[str, Any]:
         """How the file has been read so far."""
@@ -56,11 +60,17 @@ def read_documents(upload: Upload) -> Iterator[Document]:
         if not is_readable(member):
             raise unreadable(member)
         reader = _Reader(member.name, options, upload.limits, upload.is_archive)
-        if member.media_type == PARQUET or (options.format == "parquet" and not upload.is_archive):
+        if member.media_type == EXCEL:
             with seekable(member.stream) as file:
-                yield from reader.parquet(file, upload.check_size)
+                for name, text in sheets_as_csv(file, member.name, upload):
+                    yield from replace(reader, name=name, is_sheet=True).decoded(text)
+        elif member.media_type == PARQUET or (options.format == "parquet" and not upload.is_archive):
+            with seekable(member.stream) as file:
+                if (table := parquet_table(file, member.name, upload.check_size)).sample:
+                    yield reader.tabular(table)
         else:
-            yield from reader.decoded(Decoder(member, options.encoding))
+            decoder = Decoder(member, options.encoding)
+            yield from (replace(document, decoder=decoder) for document in reader.decoded(iter(decoder)))
 
 
 @dataclass(frozen=True)
@@ -69,33 +79,27 @@ class _Reader:
     options: ReadOptions
     limits: Limits
     in_archive: bool
+    is_sheet: bool = False
 
     @property
     def items(self) -> bool:
         return self.options.format == "sequences"
 
-    def parquet(self, file: IO[bytes], check_size: Callable[[int], None]) -> Iterator[Document]:
-        read = partial(parquet_records, file, self.name, check_size)
-        if columns := nested_fields.sample_columns(nested_fields.first_records(read())):
-            field = choose_field(columns, self.options.field, self.name, self.items)
-            yield self._field("parquet", field, columns[field], nested_fields.read_field(read(field), field))
-
-    def decoded(self, decoder: Decoder) -> Iterator[Document]:
-        blocks = iter(decoder)
+    def decoded(self, blocks: Iterator[str]) -> Iterator[Document]:
         first = next(blocks, "")
         if not first:
             return
         sample = first
         if len(first) > _SAMPLE_CHARACTERS:
             sample = first[: first.rfind("\n", 0, _SAMPLE_CHARACTERS) + 1 or _SAMPLE_CHARACTERS]
-        yield replace(self._by_format(sample, chain([first], blocks)), decoder=decoder)
+        yield self._by_format(sample, chain([first], blocks))
 
     def _by_format(self, sample: str, blocks: Iterator[str]) -> Document:
         field, wrapped = self.options.field, self.options.wrapped
         asked = "text" if wrapped else self.options.format
         lines = whole_lines(blocks, self.name, self.limits)
-        if asked == "jsonl" or (asked in (None, "sequences") and looks_like_json(sample)):
-            return self._json(lines)
+        if asked == "jsonl" or (asked not in ("text", "csv", "parquet") and looks_like_json(sample)):
+            return self.tabular(json_table(lines, self.name, self.limits))
         if asked is None and _OPENS_MARKUP.match(sample):
             raise WordwellError(
                 "unsupported_format",
@@ -105,12 +109,14 @@ class _Reader:
         # Among thousands of short texts in an archive, some will line up like a table by chance.
         one_of_many_texts = self.in_archive and bool(_NAMED_AS_TEXT.search(self.name)) and "\t" not in sample
         if asked != "text" and (asked or field or not one_of_many_texts):
-            named = not self.items and bool(_NAMED_AS_TABLE.search(self.name))
-            expected = asked == "csv" or named or (field is not None and not self.in_archive)
-            table = find_table(sample, field, expected)
+            named = not self.items and (self.is_sheet or bool(_NAMED_AS_TABLE.search(self.name)))
+            expected = (
+                asked in ("csv", "events", "items") or named or (field is not None and not self.in_archive)
+            )
+            layout = find_layout(sample, field or self.options.item, expected)
             # Sequences of one length line up like a table, so only a header makes them one.
-            if table and (expected or (table.has_usual_header and table.is_even) or not self.items):
-                return self._table(table, lines)
+            if layout and (expected or (layout.has_usual_header and layout.is_even) or not self.items):
+                return self.tabular(csv_table(blocks, layout, self.name, self.limits))
         if not self.items:
             wrapped = is_wrapped(sample) if wrapped is None else wrapped
             return Document(
@@ -121,25 +127,17 @@ class _Reader:
         lines = whole_lines(blocks, self.name, self.limits)
         return self._written_keys(sample[start:], text_blocks(blocks, self.limits), lines)
 
-    def _json(self, lines: Iterator[str]) -> Document:
-        rest = json_records(lines, self.name, self.limits)
-        sample = nested_fields.first_records(rest)
-        columns = nested_fields.sample_columns(sample) or {"": []}
-        field = choose_field(columns, self.options.field, self.name, self.items)
-        return self._field(
-            "jsonl", field, columns[field], nested_fields.read_field(chain(sample, rest), field)
-        )
-
-    def _table(self, table: Table, lines: Iterator[str]) -> Document:
-        if not table.sample:  # there is only a header, unless the first row is longer than the sample
-            lines, ahead = tee(lines)
-            if next(read_column(ahead, table, table.names[0], self.name, self.limits), None) is None:
-                return Document("csv", iter(()))
-        columns = table.columns()
-        field = choose_field(columns, self.options.field, self.name, self.items)
-        return self._field(
-            "csv", field, columns[field], read_column(lines, table, field, self.name, self.limits)
-        )
+    def tabular(self, table: Table) -> Document:
+        asked = self.options.format
+        if not any(table.sample.values()):
+            return Document(table.format, iter(()))
+        if asked in ("events", "items"):
+            return Document(asked, iter(()), table=table)
+        if not asked and not self.options.field and plainly_events(table):
+            return Document("events", iter(()), table=table)
+        field = choose_field(table.sample, self.options.field, self.name, self.items)
+        values = (value for _, value in table.values(field))
+        return self._field(table.format, field, table.sample[field], values)
 
     def _field(
         self, format: CorpusFormat, field: str, sample: list[Value], values: Iterable[Value]

@@ -5,17 +5,20 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
-from typing import Any
+from functools import partial
+from itertools import chain, islice
 
 from wordwell.errors import WordwellError
 from wordwell.limits import Limits
+from wordwell.text.formats.nested_fields import Numbered, field_of, first_records, read_field, sample_columns
+from wordwell.text.formats.table import Batch, Table, as_text
 
 # Numbers stay as they are written: the keys 1.10 and 1.1 are two items.
 _JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
 _OPENS_OBJECT = re.compile(r'\s*(?:\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*+"\s*:|\s*\[\s*\[\s*["\d]')
 _OPENS_DOCUMENT = re.compile(r"\s*(?:\[\s*[\[{]|[\[{]\s*$)")
 _SPACE = re.compile(r"\s*")
+_BATCH_ROWS = 1 << 14
 _NOTES = ("#", "//", "```")
 
 
@@ -38,7 +41,20 @@ def looks_like_json(sample: str) -> bool:
     return False
 
 
-def json_records(lines: Iterator[str], name: str, limits: Limits) -> Iterator[Any]:
+def json_table(lines: Iterator[str], name: str, limits: Limits) -> Table:
+    rest = _records(lines, name, limits)
+    sample = first_records(rest)
+    records = chain(sample, rest)
+
+    def batches(fields: list[str]) -> Iterator[Batch]:
+        rows = ((line, [as_text(field_of(record, field)) for field in fields]) for line, record in records)
+        while some := list(islice(rows, _BATCH_ROWS)):
+            yield Batch.of_rows(some)
+
+    return Table("jsonl", name, sample_columns(sample) or {"": []}, partial(read_field, records), batches)
+
+
+def _records(lines: Iterator[str], name: str, limits: Limits) -> Iterator[Numbered]:
     """The value on each line. A file that is one array, or is indented, is read whole within the limit."""
     first = True
     for number, line in enumerate(lines, 1):
@@ -46,9 +62,9 @@ def json_records(lines: Iterator[str], name: str, limits: Limits) -> Iterator[An
             continue
         try:
             if first and _OPENS_DOCUMENT.match(line):
-                yield from _document_records(chain([line], lines), name, limits)
+                yield from _document_records(chain([line], lines), number, name, limits)
             else:
-                yield _JSON.decode(line)
+                yield number, _JSON.decode(line)
         except (ValueError, RecursionError) as error:
             if first and isinstance(error, json.JSONDecodeError):
                 number += error.doc.count("\n", 0, min(error.pos, len(error.doc.rstrip())))
@@ -62,7 +78,10 @@ def json_records(lines: Iterator[str], name: str, limits: Limits) -> Iterator[An
         first = False
 
 
-def _document_records(lines: Iterable[str], name: str, limits: Limits) -> Iterator[Any]:
+def _document_records(
+    lines: Iterable[str], line_number: int, name: str, limits: Limits
+) -> Iterator[Numbered]:
+    """Each record bears the line on which the value that holds it begins."""
     text = io.StringIO()
     for line in lines:
         text.write(line)
@@ -71,6 +90,8 @@ def _document_records(lines: Iterable[str], name: str, limits: Limits) -> Iterat
     document = text.getvalue()
     position = len(document) - len(document.lstrip())
     while position < len(document):
+        start = position
         value, position = _JSON.raw_decode(document, position)
         position = _SPACE.match(document, position).end()  # type: ignore[union-attr]
-        yield from value if isinstance(value, list) else [value]
+        yield from ((line_number, record) for record in (value if isinstance(value, list) else [value]))
+        line_number += document.count("\n", start, position)

@@ -6,13 +6,16 @@ from itertools import islice
 from typing import Any
 
 from wordwell.limits import MIB
-from wordwell.text.formats.fields import Value
+from wordwell.text.formats.table import Value
+
+Numbered = tuple[int, Any]
+"""A record, after the number of its line."""
 
 _DEEPEST_FIELD = 8
 _SAMPLE_RECORDS, _SAMPLE_CHARACTERS = 200, 16 * MIB
 
 
-def first_records(records: Iterator[Any]) -> list[Any]:
+def first_records(records: Iterator[Numbered]) -> list[Numbered]:
     """Enough to choose a field by, and fewer if they are large."""
     sample, size = [], 0
     for record in islice(records, _SAMPLE_RECORDS):
@@ -22,20 +25,24 @@ def first_records(records: Iterator[Any]) -> list[Any]:
     return sample
 
 
-def sample_columns(records: Iterable[Any]) -> dict[str, list[Value]]:
+def sample_columns(records: Iterable[Numbered]) -> dict[str, list[Value]]:
     """The values of each field. A record that is a bare string or list has the one field ""."""
     columns = defaultdict(list)
-    for record in records:
+    for _, record in records:
         for field, value in _fields(record).items():
             columns[field].append(value)
     return dict(columns)
 
 
-def read_field(records: Iterable[Any], field: str) -> Iterator[Value]:
-    """One field's value in each record; "" where it is missing."""
-    for record in records:
-        value = record.get(field) if isinstance(record, dict) else None
-        yield value if isinstance(value, str) else _fields(record).get(field, "")
+def read_field(records: Iterable[Numbered], field: str) -> Iterator[tuple[int, Value]]:
+    """One field's value in each record, with its line."""
+    return ((line, field_of(record, field)) for line, record in records)
+
+
+def field_of(record: Any, field: str) -> Value:
+    """Empty where the field is missing."""
+    value = record.get(field) if isinstance(record, dict) else None
+    return value if isinstance(value, str) else _fields(record).get(field, "")
 
 
 def _fields(value: Any, name: str = "", depth: int = 0) -> dict[str, Value]:

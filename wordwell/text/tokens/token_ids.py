@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, overload
 
@@ -15,8 +15,10 @@ from wordwell.schema.options import TrainOptions
 from wordwell.schema.warnings import WarningInfo
 from wordwell.text.blocks import token_too_long
 from wordwell.text.corpora import Block, source_blocks, token_list_blocks
+from wordwell.text.events.reading import grouped_events, holds_events
 from wordwell.text.files.source import Source
 from wordwell.text.read_ahead import read_ahead
+from wordwell.text.readings import Readings
 from wordwell.text.tokens.interning import END, IN_LISTS, IN_TEXT, Interner
 from wordwell.text.tokens.phrases import join_phrases
 from wordwell.text.tokens.pipeline import Pipeline
@@ -53,6 +55,17 @@ class Keys(Sequence[str]):
 
 
 @dataclass(frozen=True)
+class Events:
+    """What a table of events says beyond its groups, which are the sentences, oldest first."""
+
+    users: np.ndarray
+    """For each sentence its user as an int32 from 0, or -1 if that is not known."""
+    timed: bool
+    ordered: bool
+    """Within most groups the times differ. If not, a group holds each of its items once, sorted by key."""
+
+
+@dataclass(frozen=True)
 class EncodedCorpus:
     keys: Sequence[str]
     """Every distinct token, by falling count; ties go by first appearance."""
@@ -63,6 +76,7 @@ class EncodedCorpus:
     is_sequences: bool
     report: dict[str, Any]
     warnings: tuple[WarningInfo, ...] = ()
+    events: Events | None = None
 
     def sentences(self) -> Iterator[list[str]]:
         """The corpus as lists of tokens, as other tools take it."""
@@ -76,11 +90,18 @@ def encode(
     sources: Sequence[Source], options: TrainOptions, folder: Path, monitor: Monitor, limits: Limits
 ) -> EncodedCorpus:
     """Read the sources in order, and write their token ids into `folder`."""
-    corpora: list[dict[str, Any]] = []
+    readings = Readings()
+    encoder = _Encoder(options, folder, monitor, limits)
     size = sum(source.path.stat().st_size for source in sources)
+    if any(holds_events(source, limits) for source in sources):
+        Pipeline.for_sequences(options)  # refuses what would change a key, before the long work
+        with grouped_events(sources, folder, monitor, limits, readings) as groups:
+            blocks = (Block(data, is_sequences=True, listed=True) for data in groups.blocks())
+            corpus = encoder.encode(_scanned(blocks), None, readings)
+            return replace(corpus, events=Events(groups.users(), groups.timed, groups.ordered))
     # Three steps run side by side: unpacking and parsing, the scan for pieces, and the word rules.
-    scanned = read_ahead(_scanned(read_ahead(source_blocks(sources, limits, corpora))))
-    return _Encoder(options, folder, monitor, limits).encode(scanned, size, corpora)
+    scanned = read_ahead(_scanned(read_ahead(source_blocks(sources, limits, readings))))
+    return encoder.encode(scanned, size, readings)
 
 
 def encode_token_lists(
@@ -90,7 +111,7 @@ def encode_token_lists(
     options = options.model_copy(update={"tokenizer": options.tokenizer or "whitespace"})
     # The caller's iterable stays on the caller's thread: it may be a database cursor.
     scanned = _scanned(token_list_blocks(sentences, Pipeline.for_text(options), limits))
-    return _Encoder(options, folder, monitor, limits).encode(scanned, None, [])
+    return _Encoder(options, folder, monitor, limits).encode(scanned, None, Readings())
 
 
 def _scanned(blocks: Generator[Block]) -> Generator[tuple[Block, Pieces | None]]:
@@ -110,7 +131,7 @@ class _Encoder:
         self._file = TokenFile(folder / "tokens.int32", monitor)
 
     def encode(
-        self, scanned: Generator[tuple[Block, Pieces | None]], size: int | None, corpora: list[dict[str, Any]]
+        self, scanned: Generator[tuple[Block, Pieces | None]], size: int | None, readings: Readings
     ) -> EncodedCorpus:
         try:
             with closing(scanned), self._monitor.stage("read", size, "bytes"):
@@ -131,7 +152,7 @@ class _Encoder:
             raise
         total = int(counts.sum())
         report = {
-            "corpora": corpora,
+            "corpora": readings.corpora,
             "sentences": sentences,
             "tokens": total,
             "distinct_tokens": len(order),
@@ -139,7 +160,9 @@ class _Encoder:
         }
         tokens = np.memmap(self._file.path, np.int32, "r")
         keys = Keys(self._vocabulary, order)
-        return EncodedCorpus(keys, counts[order], tokens, self._pipeline, self._pipeline.opaque, report)
+        return EncodedCorpus(
+            keys, counts[order], tokens, self._pipeline, self._pipeline.opaque, report, readings.warnings()
+        )
 
     def _token_ids(self, scanned: Iterable[tuple[Block, Pieces | None]]) -> Iterator[np.ndarray]:
         vocabulary = self._vocabulary

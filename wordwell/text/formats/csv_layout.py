@@ -4,15 +4,12 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from wordwell.errors import WordwellError
-from wordwell.limits import Limits
 from wordwell.text.formats.cells import MARKS
-from wordwell.text.formats.fields import Value
+from wordwell.text.formats.table import Value
 
 _NO_DELIMITER = "\0"  # for a single column, whose commas are part of its text
 _USUAL_HEADING = re.compile(
@@ -26,7 +23,7 @@ _SAMPLE_ROWS, _MOST_TITLE_ROWS = 300, 10
 
 
 @dataclass(frozen=True)
-class Table:
+class Layout:
     delimiter: str
     names: list[str]
     """The header's cells, or the columns' numbers from 1."""
@@ -46,7 +43,7 @@ class Table:
         }
 
 
-def find_table(sample: str, field: str | None, expected: bool) -> Table | None:
+def find_layout(sample: str, field: str | None, expected: bool) -> Layout | None:
     """The table that the sample's lines form. If one is `expected`, a single column will do."""
     tables = [table for mark in MARKS.values() if (table := _table_with(mark, sample, field, expected))]
     if not tables and expected and (rows := _sample_rows(sample, _NO_DELIMITER)):
@@ -57,7 +54,7 @@ def find_table(sample: str, field: str | None, expected: bool) -> Table | None:
     return replace(best, quoting=_quoting(best.delimiter, sample))
 
 
-def _table_with(delimiter: str, sample: str, field: str | None, expected: bool) -> Table | None:
+def _table_with(delimiter: str, sample: str, field: str | None, expected: bool) -> Layout | None:
     if delimiter not in sample or not (rows := _sample_rows(sample, delimiter)):
         return None
     width = Counter(len(row) for row in rows).most_common(1)[0][0]
@@ -83,15 +80,17 @@ def _table_with(delimiter: str, sample: str, field: str | None, expected: bool) 
     return _describe(delimiter, rows, start, field)
 
 
-def _describe(delimiter: str, rows: list[list[str]], start: int, field: str | None) -> Table:
+def _describe(delimiter: str, rows: list[list[str]], start: int, field: str | None) -> Layout:
     first, rest = rows[start], rows[start + 1 :]
     usual = _is_usual_header(rows, start, field)
     if not usual and not _could_be_header(first, rest):
-        return Table(delimiter, [str(number + 1) for number in range(len(first))], start, rows[start:], False)
+        return Layout(
+            delimiter, [str(number + 1) for number in range(len(first))], start, rows[start:], False
+        )
     names: dict[str, None] = {}
     for number, cell in enumerate(map(str.strip, first), 1):
         names[f"{cell}{number}" if not cell or cell in names else cell] = None
-    return Table(delimiter, list(names), start + 1, rest, usual)
+    return Layout(delimiter, list(names), start + 1, rest, usual)
 
 
 def _is_usual_header(rows: list[list[str]], index: int, field: str | None) -> bool:
@@ -132,40 +131,3 @@ def _quoting(delimiter: str, sample: str) -> Any:
         if not quoted or quoted < 0.9 * opened - 1:
             return csv.QUOTE_NONE
     return csv.QUOTE_MINIMAL
-
-
-def read_column(lines: Iterable[str], table: Table, field: str, name: str, limits: Limits) -> Iterator[str]:
-    """One column's cells, from the first row of data on."""
-    index, width = table.names.index(field), len(table.names)
-    row_size, first_line = 0, 1
-
-    def bounded() -> Iterator[str]:
-        nonlocal row_size
-        for line in lines:
-            row_size += len(line)
-            if row_size > limits.record_bytes:
-                raise limits.exceeded(
-                    "record_bytes", f"The row at line {first_line:,} of {name}", line=first_line
-                )
-            yield line
-        if row_size:  # the reader has asked for the rest of a row
-            raise _malformed(name, first_line, "opens a quotation mark that is never closed")
-
-    reader = csv.reader(bounded(), delimiter=table.delimiter, quoting=table.quoting, skipinitialspace=True)
-    to_skip = table.rows_before_data
-    for row in reader:
-        if to_skip:
-            to_skip -= bool(_filled(row))
-        elif len(row) > width and _filled(row[width:]):
-            raise _malformed(name, first_line, f"has {len(row)} cells where the table has {width}")
-        elif index < len(row):
-            yield row[index]
-        row_size, first_line = 0, reader.line_num + 1
-
-
-def _malformed(name: str, line: int, fault: str) -> WordwellError:
-    return WordwellError(
-        "bad_file",
-        f"Line {line:,} of {name} {fault}. Mend its quoting, or upload the file with format=text.",
-        line=line,
-    )

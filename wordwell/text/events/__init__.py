@@ -1,0 +1,1 @@
+"""Tables with one event a row, grouped into baskets and sessions."""
