@@ -6,7 +6,8 @@ from pydantic import Field
 
 from wordwell.schema.base import Name, Options
 
-ImportFormat = Literal["word2vec-binary", "word2vec-text", "glove", "npz"]
+ImportFormat = Literal["word2vec-binary", "word2vec-text", "glove", "npz", "fasttext"]
+Duplicates = Literal["refuse", "first"]
 
 
 class ImportRequest(Options):
@@ -14,3 +15,7 @@ class ImportRequest(Options):
 
     alias: Name | None = Field(None, description="The alias to point at the imported model.")
     format: ImportFormat | None = Field(None, description="Found from the file unless set.")
+    limit: int | None = Field(None, ge=1, description="Keep only this many rows, from the first.")
+    duplicates: Duplicates | None = Field(
+        None, description="If a key has several rows: `refuse` the file (as when unset), or keep the `first`."
+    )

@@ -16,25 +16,26 @@ from wordwell.errors import WordwellError
 from wordwell.limits import MIB, Limits
 from wordwell.progress import Monitor
 from wordwell.schema.corpora import ReadOptions
-from wordwell.schema.imports import ImportFormat
+from wordwell.schema.imports import Duplicates, ImportFormat
 from wordwell.text.files.charsets import Decoder
 from wordwell.text.files.containers import ZIP, Member, Upload, binary_kind
 from wordwell.text.files.source import Source
+from wordwell.vectors.formats.fasttext import FastTextFile, is_fasttext
 from wordwell.vectors.formats.keys import AS_WRITTEN, check_memory, decode_keys
 from wordwell.vectors.formats.npz import read_npz
+from wordwell.vectors.formats.rows import chosen_rows
 from wordwell.vectors.formats.word2vec import HEADER, Batch, Layout, bad_file, find_layout, read_rows
 from wordwell.vectors.store.folder import ModelContents, write_model
 
 BLOCK_BYTES = MIB  # the first block must hold the header and a row of the widest vectors
-ABOUT_THE_FILES = re.compile(r"(^|/)(readme|licen[cs]e)[^/]*$", re.IGNORECASE)
+ABOUT_THE_FILES = re.compile(r"(^|/)(readme|licen[cs]e)[^/]*$|\.(json|md|ya?ml)$", re.IGNORECASE)
+MOST_LISTED = 10
 
 _SAVE_FROM_GENSIM = "If you trust it, load it with gensim and import what save_word2vec_format writes."
 _FOREIGN = {
     rb"\x80[\x02-\x05]|c\w+(\.\w+)*\n\w+\n": (
         f"a Python pickle, as gensim's save() writes, and loading one runs code. {_SAVE_FROM_GENSIM}"
     ),
-    # The magic number, or in old versions the first three options as int32.
-    rb"\xba\x16\x4f\x2f|([\s\S]{2}\0\0){3}": "a fastText model. Import the .vec file written beside it.",
     rb"(?i)\s*(<!--.*?-->\s*)?<(!doctype\s|\?xml\s|(html|head|body)[\s>](?![-\d.e\s]+\n))": (
         "an HTML or XML page, so its download probably failed. Download the vectors again."
     ),
@@ -45,15 +46,21 @@ _FOREIGN = {
 
 
 def import_vectors(
-    path: Path, folder: Path, format: ImportFormat | None, monitor: Monitor, limits: Limits
+    path: Path,
+    folder: Path,
+    format: ImportFormat | None,
+    monitor: Monitor,
+    limits: Limits,
+    limit: int | None = None,
+    duplicates: Duplicates | None = None,
 ) -> None:
     """Write the vectors in the file at `path` as a model in `folder`."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         with monitor.stage("read", path.stat().st_size, "bytes"):
-            contents = _read(path, Path(scratch), format, monitor, limits)
+            contents = _read(path, Path(scratch), format, limit, monitor, limits)
         with monitor.stage("write"):
-            write_model(folder, contents)
+            write_model(folder, chosen_rows(contents, limit, duplicates, Path(scratch)))
 
 
 def check_vector_file(path: Path, format: ImportFormat | None, limits: Limits) -> None:
@@ -61,7 +68,9 @@ def check_vector_file(path: Path, format: ImportFormat | None, limits: Limits) -
     with _open(path, limits) as upload:
         members = _members(upload)  # held on to, since dropping it closes an archive's stream
         first = next(members)
-        if not _is_npz(upload, first, format):
+        if _is_fasttext(first, format):
+            FastTextFile(first.stream, limits)
+        elif not _is_npz(upload, first, format):
             _start(first, format, limits)
 
 
@@ -78,6 +87,23 @@ def _members(upload: Upload) -> Iterator[Member]:
     yield from members
 
 
+def _is_fasttext(first: Member, format: ImportFormat | None) -> bool:
+    found = first.media_type != ZIP and is_fasttext(first.stream.peek(12)[:12])  # type: ignore[attr-defined]
+    if format and found != (format == "fasttext"):
+        raise bad_file(
+            f"The file is {'a' if found else 'no'} fastText .bin, but format={format}. Leave format out."
+        )
+    return found
+
+
+def _check_alone(first: Member, others: Iterator[Member]) -> None:
+    """Published archives often hold the same vectors twice, as model.bin and model.txt."""
+    stem = first.name.rpartition(".")[0] or None
+    names = [member.name for member in itertools.islice(others, MOST_LISTED)]
+    if not all(name.rpartition(".")[0] == stem for name in names):
+        raise bad_file(f"The archive holds {', '.join(map(repr, [first.name, *names]))}. Import one file.")
+
+
 def _is_npz(upload: Upload, first: Member, format: ImportFormat | None) -> bool:
     found = first.media_type == ZIP or (upload.is_archive and first.name.endswith(".npy"))
     if format and found != (format == "npz"):
@@ -88,16 +114,24 @@ def _is_npz(upload: Upload, first: Member, format: ImportFormat | None) -> bool:
 
 
 def _read(
-    path: Path, scratch: Path, format: ImportFormat | None, monitor: Monitor, limits: Limits
+    path: Path,
+    scratch: Path,
+    format: ImportFormat | None,
+    limit: int | None,
+    monitor: Monitor,
+    limits: Limits,
 ) -> ModelContents:
     with _open(path, limits) as upload:
         reported = 0
 
-        def reporting(blocks: Iterable[bytes]) -> Iterator[bytes]:
+        def tick() -> None:
             nonlocal reported
+            monitor.advance(max(0, upload.position - reported))
+            reported = max(reported, upload.position)
+
+        def reporting(blocks: Iterable[bytes]) -> Iterator[bytes]:
             for block in blocks:
-                monitor.advance(max(0, upload.position - reported))
-                reported = max(reported, upload.position)
+                tick()
                 yield block
 
         def spooled(member: Member, name: str) -> Path:
@@ -107,13 +141,14 @@ def _read(
 
         members = _members(upload)
         first = next(members)
+        if _is_fasttext(first, format):
+            contents = FastTextFile(first.stream, limits).contents(scratch, limit, tick)
+            _check_alone(first, members)
+            return contents
         if not _is_npz(upload, first, format):
             layout, blocks = _start(first, format, limits)
-            contents = _gather(read_rows(reporting(blocks), layout, limits), layout, scratch, limits)
-            if second := next(members, None):
-                raise bad_file(
-                    f"The archive holds {first.name!r}, {second.name!r} and maybe more. Import one file."
-                )
+            contents = _gather(read_rows(reporting(blocks), layout, limits, limit), layout, scratch, limits)
+            _check_alone(first, members)
             return contents
         with contextlib.ExitStack() as stack:
             members = itertools.chain([first], members)
@@ -135,7 +170,7 @@ def _start(member: Member, format: ImportFormat | None, limits: Limits) -> tuple
         blocks = map(str.encode, Decoder(member, "utf-16"))
     head = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
     if not head.strip():
-        raise bad_file("The file is empty. Send a word2vec, GloVe, fastText .vec or npz file.")
+        raise bad_file("The file is empty. Send a word2vec, GloVe, fastText or npz file.")
     for signature, what in _FOREIGN.items():
         if re.match(signature, head[:4096]):
             raise WordwellError("unsupported_format", f"The file is {what}")
@@ -148,7 +183,7 @@ def _start(member: Member, format: ImportFormat | None, limits: Limits) -> tuple
             raise
         raise WordwellError(
             "unsupported_format",
-            f"The file is {binary_kind(member)}. Send a word2vec, GloVe, fastText .vec or npz file.",
+            f"The file is {binary_kind(member)}. Send a word2vec, GloVe, fastText or npz file.",
         ) from None
     return layout, itertools.chain([head[layout.start :]], blocks)
 

@@ -6,7 +6,7 @@ from wordwell.errors import WordwellError
 from wordwell.limits import MIB, Limits
 from wordwell.text.tokens.pipeline import Pipeline
 
-AS_WRITTEN = Pipeline(tokenizer="whitespace", lowercase=False)
+AS_WRITTEN = Pipeline(tokenizer="whitespace", lowercase=False, steps=("find_keys",))
 BYTES_A_KEY, COPIES_OF_KEYS = 300, 4  # Python's objects, lists and a set, while the vocabulary is written
 SHORTEST_CUT = 48  # bytes; word2vec.c cuts words at 98, and builds with a smaller buffer sooner
 
@@ -34,7 +34,8 @@ def decode_keys(raw: list[bytes]) -> tuple[list[str], int]:
             raise WordwellError(
                 "bad_encoding",
                 f"The key of row {row + 1:,}, {raw[row][:40]!r}, is not UTF-8. Convert the file from its "
-                "encoding, for text as in `iconv -f cp1252 -t utf-8`, or remove that row.",
+                "encoding, for text as in `iconv -f cp1252 -t utf-8`, or remove that row. "
+                "In a binary file, the cause may also be a space in the key before it.",
                 row=row + 1,
             )
         if (whole := keys[row].encode()) in taken:

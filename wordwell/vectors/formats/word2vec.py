@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -54,7 +55,7 @@ def find_layout(head: bytes, format: ImportFormat | None, limits: Limits) -> Lay
                 "The rows start with decimal numbers, so their keys seem to be missing. "
                 "Put each key before its numbers, or set format=glove if these are the keys."
             )
-        layout = Layout("glove", dim, None, 0)
+        layout = Layout("glove", _usual_width(head) or dim, None, 0)
     else:
         raise WordwellError(
             "unsupported_format",
@@ -68,11 +69,15 @@ def find_layout(head: bytes, format: ImportFormat | None, limits: Limits) -> Lay
     return layout
 
 
-def read_rows(blocks: Iterator[bytes], layout: Layout, limits: Limits) -> Iterator[Batch]:
-    """The rows of a file whose header has been taken off. Every number is finite."""
+def read_rows(
+    blocks: Iterator[bytes], layout: Layout, limits: Limits, limit: int | None = None
+) -> Iterator[Batch]:
+    """The rows, up to `limit`, of a file whose header has been taken off. Every number is finite."""
     read = _binary_rows if layout.format == "word2vec-binary" else _text_rows
     done = 0
     for batch in read(blocks, layout, limits):
+        if limit:
+            batch = Batch(batch.keys[: limit - done], batch.vectors[: limit - done])
         if layout.rows is not None and done + len(batch.keys) > layout.rows:
             ends_as_glove = done + len(batch.keys) == layout.rows + 1 and batch.keys[-1:] in ([], [UNKNOWN])
             if not ends_as_glove:
@@ -83,6 +88,8 @@ def read_rows(blocks: Iterator[bytes], layout: Layout, limits: Limits) -> Iterat
         check_finite(batch.vectors, done)
         done += len(batch.keys)
         yield batch
+        if done == limit:
+            return
     if layout.rows is not None and done < layout.rows:
         raise bad_file(
             f"The header says {layout.rows:,} rows, but the file ends after row {done:,}. "
@@ -125,6 +132,13 @@ def _width(line: bytes) -> int:
     return next((at for at, field in enumerate(fields) if not NUMBER.fullmatch(field)), len(fields))
 
 
+def _usual_width(head: bytes) -> int | None:
+    """That of most of the first rows, so that a first row with a number too few is the one blamed."""
+    lines = [line for line in head.splitlines()[:10] if line.strip()]
+    [(width, rows)] = Counter(map(_width, lines)).most_common(1)
+    return width if 2 * rows > len(lines) else None
+
+
 def _lacks_keys(head: bytes) -> bool:
     """A bare matrix, as numpy.savetxt writes and the projector reads. Whole numbers may well be item ids."""
     firsts = [line.split(maxsplit=1)[0] for line in head.splitlines()[:100] if line.strip()]
@@ -154,6 +168,12 @@ def _binary_rows(blocks: Iterator[bytes], layout: Layout, limits: Limits) -> Ite
         if len(rest) > limits.token_bytes + size + 2:
             break
     if rest.strip():
+        if done == layout.rows and len(rest) < size + 2:  # too little for another row
+            raise bad_file(
+                f"The file has {len(rest)} bytes after its last row, {done:,}, so that row's key seems "
+                "to hold a space, which the binary format cannot. Export it as text, or with _ for spaces.",
+                row=done,
+            )
         if done == layout.rows:
             raise _rows_past_header(done)
         raise bad_file(
