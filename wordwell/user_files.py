@@ -1,19 +1,21 @@
 """The files that a caller names: inputs that can be read twice, and outputs that are whole or absent."""
 
 import os
-import shutil
+import tarfile
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, Any
 
 from wordwell.errors import WordwellError
 from wordwell.schema.exports import FILE_TYPES, ExportFormat
 
 PathName = str | os.PathLike[str]
-Input = PathName | BinaryIO
-"""A path, or a file that is open in binary mode."""
+Input = PathName | IO[Any]
+"""A path, or an open file."""
+
+_COPY_BYTES = 1 << 20
 
 FORMAT_OF_ENDING: dict[str, ExportFormat] = {
     **{ending: format for format, (ending, _) in FILE_TYPES.items()},
@@ -23,15 +25,39 @@ FORMAT_OF_ENDING: dict[str, ExportFormat] = {
 
 @contextmanager
 def on_disk(file: Input) -> Iterator[Path]:
-    """A regular file as it is. A pipe or an open file is copied, since readers and retries go back."""
-    if isinstance(file, str | os.PathLike) and (path := Path(file).expanduser()).is_file():
-        yield path
+    """A regular file as it is, and a folder as a tar. A pipe or an open file is copied, to be reread."""
+    named = Path(file).expanduser() if isinstance(file, str | os.PathLike) else None
+    if named and named.is_file():
+        yield named
         return
-    opened = Path(file).expanduser().open("rb") if isinstance(file, str | os.PathLike) else nullcontext(file)
-    with opened as stream, tempfile.TemporaryDirectory(prefix="wordwell-") as folder:
-        with (path := Path(folder, "input")).open("wb") as copy:
-            shutil.copyfileobj(stream, copy)
+    with tempfile.TemporaryDirectory(prefix="wordwell-") as scratch:
+        if named and named.is_dir():
+            _pack(named, path := Path(scratch, f"{named.resolve().name}.tar"))
+        else:
+            _copy(named.open("rb") if named else nullcontext(file), path := Path(scratch, "input"))
         yield path
+
+
+def _copy(opened: AbstractContextManager[Any], path: Path) -> None:
+    with opened as stream, path.open("wb") as copy:
+        while part := stream.read(_COPY_BYTES):
+            copy.write(part.encode(errors="surrogateescape") if isinstance(part, str) else part)
+
+
+def _pack(folder: Path, path: Path) -> None:
+    """All the files below the folder but the hidden, in the order of their names."""
+
+    def fail(error: OSError) -> None:
+        raise error
+
+    with tarfile.open(path, "w", dereference=True) as archive:
+        for parent, folders, files in os.walk(folder, onerror=fail):
+            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            for file in (Path(parent, name) for name in sorted(files) if not name.startswith(".")):
+                if file.is_file():
+                    archive.add(file, file.relative_to(folder).as_posix())
+        if not archive.getmembers():
+            raise WordwellError("bad_file", f"The folder {folder} holds no file.")
 
 
 def format_of(path: Path) -> ExportFormat:

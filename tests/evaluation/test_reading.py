@@ -11,6 +11,7 @@ from wordwell.errors import WordwellError
 from wordwell.evaluation.cases import Case
 from wordwell.evaluation.evaluate import read_test
 from wordwell.limits import Limits
+from wordwell.schema.corpora import ReadOptions
 
 
 @pytest.fixture
@@ -64,6 +65,7 @@ PAIRS = "tiger\tcat\t7.35\nbook\tpaper\t7\nyear\t1984\t0.5\n"
         "sep=;\n;tiger;cat;7.35\n;book;paper;7\n;year;1984;0.5\n",
         "score,word1,,word2\n7.35,tiger,,cat\n7,book,,paper\n0.5,year,,1984\n",
         ",a,b,score\n0,tiger,cat,7.35\n1,book,paper,7\n2,year,1984,0.5\n",
+        ",word1,word2,score\n0,tiger,cat,7.35\n1,book,paper,7\n2,year,1984,0.5\n3,,,\n",
         "#id;word1;word2;score;\n0;tiger;cat;7.35;\n1;book;paper;7;\n2;year;1984;0.5;\n",
         "pos,word2,word1,value\nN,cat,tiger,7.35\nN,paper,book,7.0\nN,1984,year,0.5\n",
         "```tsv\n" + PAIRS.replace("7.35", "７．３５").replace("cat", "cat\0") + "```\n",
@@ -129,6 +131,19 @@ def test_groups_are_the_same_however_they_were_saved(read, content):
     ]
 
 
+def test_a_short_file_needs_no_kind_where_it_is_plain(read):
+    assert read(",group,word\n0,pet,cat\n1,pet,dog\n2,tree,oak\n3,tree,elm\n").kind == "groups"
+    assert len(read("a,b,c,d\ngo,went,see,saw\nman,men,ox,oxen\n")) == 2
+    assert read("go went see saw\nman men ox oxen\nbig bigger old older\n").kind == "analogies"
+
+
+def test_sequences_are_split_at_the_separator_that_is_set(tmp_path):
+    (tmp_path / "test").write_text("a,b c\nc,a b\n")
+    for separator, first in [("comma", ("a", "b c")), ("space", ("a,b", "c"))]:
+        options = ReadOptions(format="sequences", separator=separator)
+        assert read_test(tmp_path / "test", None, Limits(), options).cases[0].words == first
+
+
 def test_a_group_of_words_that_sound_like_headings_is_no_header(read):
     assert len(read("word term class\ncat dog pig\nred blue green\n", "groups")) == 9
 
@@ -163,7 +178,7 @@ def test_sequences_give_their_last_two_items_unless_those_are_equal(read, conten
 
 
 @pytest.mark.parametrize(
-    "content", ["a b c d\ne f g h\n", "1 2 3\n4 5 6\n", "85116 22375 POST\n1 2\n", "cat dog\n"]
+    "content", ["p q r s\ne f g h\n", "1 2 3\n4 5 6\n", "85116 22375 POST\n1 2\n", "cat dog\n"]
 )
 def test_a_kind_that_is_not_plain_is_asked_for(read, content):
     assert refusal(read, content).fields == {"param": "kind"}
@@ -175,6 +190,8 @@ def test_a_kind_that_is_not_plain_is_asked_for(read, content):
         (": s\nman king woman queen\n\nman king woman\n", "analogies", 4),
         ("a b 1.5\nc d high\ne f 2.5\n", "pairs", 2),
         ("a b 1.5\nc d nan\ne f 2.5\n", "pairs", 2),
+        ("a\tb\t\nc\td\t1.5\ne\tf\t2.5\n", "pairs", 1),
+        ("a b\nc d 1.5\ne f 2.5\n", "pairs", 1),
         ("a b n/a\nc d 1.5\ne f 2.5\n", "pairs", 1),
         ("w1,w2,score\na,b,\nc,d,1.5\ne,f,2.5\n", "pairs", 2),
         (": s\nman king woman\nman king woman queen\n", "analogies", 2),

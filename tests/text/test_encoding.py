@@ -109,10 +109,17 @@ def test_memory_does_not_follow_a_corpus_whose_pieces_never_recur(tmp_path, monk
 
 @pytest.mark.parametrize("size", [1025, 5_000_000])
 @pytest.mark.parametrize("format", ["text", "sequences"])
-def test_an_overlong_token_is_refused_and_leaves_no_file(size, format, tmp_path):
-    source = saved("fine words " + "x" * size, tmp_path, format=format)
-    with pytest.raises(WordwellError, match=r"xxx.*WORDWELL_MAX_TOKEN_BYTES"):
-        encode([source], TrainOptions(), tmp_path / "out", Monitor(), Limits())
+def test_an_overlong_token_is_dropped_and_counted(size, format):
+    corpus = encoded("fine words\n\nmore " + "x" * size + " words", format=format)
+    assert list(corpus.sentences()) == [["fine", "words"], ["more", "words"]]
+    dropped = {"reason": "long_token", "count": 1, "file": "upload", "first_line": 3}
+    assert corpus.report["dropped_tokens"] == [dropped]
+
+
+def test_too_many_distinct_tokens_are_refused_and_leave_no_file(tmp_path):
+    source = saved("\n".join(map(str, range(1_000_000))), tmp_path)
+    with pytest.raises(WordwellError, match=r"distinct tokens.*JOB_MEMORY_BYTES"):
+        encode([source], TrainOptions(), tmp_path / "out", Monitor(), Limits(job_memory_bytes=50_000_000))
     assert not list((tmp_path / "out").iterdir())
 
 

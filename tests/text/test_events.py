@@ -146,6 +146,11 @@ def test_a_long_table_is_grouped_across_blocks_and_files(tmp_path):
     assert list(encode(sources, TrainOptions(), tmp_path, Monitor(), Limits()).sentences()) == expected
 
 
+def test_a_group_of_nothing_but_stop_words_goes_with_its_user():
+    corpus = encoded(SAVED["csv"], train={"stop_words": ["Tea"]})
+    assert (list(corpus.sentences()), corpus.events.users.tolist()) == ([["007"], ["007", "b 1"]], [1, 0])
+
+
 def test_events_do_not_mix_with_text(tmp_path):
     sources = [saved(SAVED["csv"], tmp_path, "a"), saved("some plain words", tmp_path, "b")]
     assert (

@@ -50,6 +50,13 @@ def test_a_byte_that_does_not_fit_is_reported_with_its_line(lines_between):
     assert "encoding=" in error.message
 
 
+@pytest.mark.parametrize("encoding", [None, "latin-1"])
+@pytest.mark.parametrize("text", [SPANISH, RUSSIAN, CHINESE], ids=["es", "ru", "zh"])
+def test_utf8_after_a_code_page_is_refused_and_never_garbled(text, encoding):
+    content = "un café très serré\n".encode("cp1252") * 3000 + (text * 5).encode()
+    assert refusal(encoded, content, encoding=encoding).fields["line"] == 3001
+
+
 def test_the_encoding_option_decides():
     assert sentences("año".encode("cp850"), encoding="cp850") == [["año"]]
     assert sentences("año".encode("utf-8-sig"), encoding="UTF8", format="sequences") == [["año"]]

@@ -7,6 +7,7 @@ import unicodedata
 import pytest
 
 from tests.text.reading import sentences
+from wordwell.schema.corpora import TokenOptions
 from wordwell.text.tokens.pipeline import Pipeline
 
 
@@ -16,11 +17,18 @@ from wordwell.text.tokens.pipeline import Pipeline
         ("¿Qué año? ¡El ano—dijo «Núñez»!", "qué año el ano dijo núñez"),
         ("C++, c#. (km/h) don’t 3.14 50% c++11", "c++ c# km/h don't 3.14 50% c++11"),
         ("e-mail at&t 1,000 12:30 node.js snake_case", "e-mail at&t 1,000 12:30 node.js snake_case"),
-        ("cats/dogs so--then _very_ 'quoted' a+b wait... #tag", "cats dogs so then very quoted a b wait tag"),
+        (
+            "cats/dogs so--then _very_ 'quoted' a+b wait... #tag",
+            "cats dogs so then very quoted a b wait #tag",
+        ),
         ("85116,22375,71477", "85116 22375 71477"),
         ("l'homme qu'il o'clock", "l homme qu il o'clock"),
         ("हिन्दी भाषा। தமிழ்", "हिन्दी भाषा தமிழ்"),
-        ("می\u200cخواهم، Привет", "می\u200cخواهم привет"),
+        ("می\u200cخواهم، Привет good morning", "می\u200cخواهم привет good morning"),
+        ('צה״ל צה"ל "שלום" ג׳ירפה', "צה״ל צה״ל שלום ג׳ירפה"),
+        ("(@ana) a@b.org #1 # ##x", "@ana a@b.org 1 x"),
+        ("see https://a.org/x?y=1, or [here](http://b.org) www.c.org awww.no", "see or here awww.no"),
+        ("我們在臺灣研究數學", "我們 在 臺灣 研究 數學"),
         ("İstanbul Straße ΟΔΟΣ Samsung의", "istanbul straße οδος samsung의"),
         ("ﬁn ＡＢＣ１ Brand™ co\u00adoperate no\u00a0break", "fin abc1 brand cooperate no break"),
         ("<p>Salt &amp; pepper</p>", "salt pepper"),
@@ -33,7 +41,7 @@ from wordwell.text.tokens.pipeline import Pipeline
 )
 def test_corpus_and_query_are_split_into_the_same_words(text, tokens):
     assert sentences(text, format="text") == [tokens.split()]
-    assert Pipeline().tokenize(text, lambda key: False) == tokens.split()
+    assert Pipeline.for_text(TokenOptions()).tokenize(text, lambda key: False) == tokens.split()
 
 
 def test_composed_and_decomposed_accents_are_one_word():

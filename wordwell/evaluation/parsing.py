@@ -10,7 +10,7 @@ from wordwell.evaluation.table import PREAMBLE_LINES, Line, number_in, under_hea
 from wordwell.schema.options import TestKind
 from wordwell.text.tokens.words import normalize
 
-PLAINLY_ANALOGIES = 20  # lines of four words; fewer, under no heading, could as well be groups
+PLAINLY_ANALOGIES = 3  # lines of four words; fewer, under no heading, could as well be groups
 FIRST, SECOND, THIRD, FOURTH = (f"(word|w)[ _]?[{names}]" for names in ("1a", "2b", "3c", "4d"))
 ANALOGY_HEADINGS = (f"a|{FIRST}", f"b|{SECOND}", f"c|{THIRD}", f"d|{FOURTH}|expected|answer|target")
 GROUP_HEADINGS = ("word|term|item", "group|category|class|cluster|label|topic")
@@ -29,6 +29,8 @@ def plain_kind(lines: list[Line]) -> TestKind:
         return "groups"
     if most(_looks_rated):
         return "pairs"
+    if under_header(lines, *GROUP_HEADINGS):
+        return "groups"
     if most(lambda line: len(line.cells) == 4 and not any(map(str.isdecimal, line.cells))) and (
         len(lines) >= PLAINLY_ANALOGIES or lines[-1].section is not None
     ):
@@ -69,12 +71,18 @@ def pair_cases(lines: list[Line]) -> list[Case]:
     def rating(line: Line) -> str:
         return line.cells[column] if len(line.cells) > max(2, column) else ""
 
+    def lacks_score(line: Line) -> bool:
+        if rating(line) or len(line.cells) != 2:
+            return bool(FAILED_NUMBER.match(rating(line)))
+        is_title = re.search(r"[\d:]", "".join(line.cells)) or not (line.separated or line.cells[0].islower())
+        return not (is_title or re.fullmatch(FIRST, line.cells[0], re.I))
+
     headers = [line.number for line in lines[:PREAMBLE_LINES] if RATING_HEADER.search(rating(line))]
     lines = _body(
         lines,
         lambda line: all(words(line)) and number_in(rating(line)) is not None,
         "is not two words and a score, as in `tiger cat 7.35`. Use tabs between them if a word has spaces.",
-        lambda line: line.number > headers[-1] if headers else bool(FAILED_NUMBER.match(rating(line))),
+        lambda line: line.number > headers[-1] if headers else lacks_score(line),
     )
     return [Case(words(line), rating=number_in(rating(line)) or 0.0) for line in lines]
 

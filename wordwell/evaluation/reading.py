@@ -10,14 +10,13 @@ from wordwell.evaluation.cases import TestSet, next_item_test
 from wordwell.evaluation.parsing import analogy_cases, group_cases, pair_cases, plain_kind
 from wordwell.evaluation.table import read_lines
 from wordwell.limits import Limits
-from wordwell.schema.corpora import ReadOptions, Separator
+from wordwell.schema.corpora import ReadOptions
 from wordwell.schema.options import TestKind
 from wordwell.text.blocks import line_end, pieces
 from wordwell.text.files.charsets import Decoder
 from wordwell.text.files.containers import Upload, unreadable
 from wordwell.text.files.source import Source
 from wordwell.text.formats.documents import read_documents
-from wordwell.text.formats.sequences import KEY_MARKS
 
 NAME = "the test file"
 EMPTY = "The test file is empty, or has only a header. Send one analogy, pair, group or history a line."
@@ -28,6 +27,8 @@ def read_test(
     path: Path, kind: TestKind | None, limits: Limits, options: ReadOptions | None = None
 ) -> TestSet:
     """With no `kind`, it is found from the content where that is plain. `options` are as for a corpus."""
+    if options and options.separator:
+        kind = kind or "sequences"
     format = "sequences" if kind == "sequences" else None
     options = (options or ReadOptions()).model_copy(update={"name": NAME, "format": format})
     source = Source(path, options)
@@ -50,39 +51,30 @@ def _texts(upload: Upload) -> Iterator[str]:
 
 
 def _sequences(source: Source, limits: Limits) -> TestSet:
-    """The likeliest reading, which carries the others unless the separator is set."""
-    guess, marks_in_keys = _histories(source, limits)
-    readings = [guess]
-    if guess.separator and not source.options.separator:
-        for separator in marks_in_keys:
-            options = source.options.model_copy(update={"separator": separator})
-            readings.append(_histories(replace(source, options=options), limits)[0])
-    if not (readings := [reading for reading in readings if reading.cases]):
-        raise WordwellError(
-            "bad_file",
-            "The test file has no history that ends in two different items. Write one history a line.",
-        )
-    return replace(readings[0], other_readings=tuple(readings[1:]))
-
-
-def _histories(source: Source, limits: Limits) -> tuple[TestSet, list[Separator]]:
-    """The file read as a corpus of sequences is, and the other separators that are left inside its keys."""
-    endings, separator, inside = [], None, set()
-    empty = True
+    """The file is read as a corpus of sequences is, so its cases are the same for every model."""
+    endings, separator, empty = [], None, True
     with Upload(source, limits) as upload:
         for document in read_documents(upload):
+            if document.table:
+                raise WordwellError(
+                    "bad_file", "The test file has one event a row. Write one history a line."
+                )
             end = line_end(document.listed)
-            data = b"".join(_bounded(document.blocks, end, limits))
-            for line in data.split(end):
+            for line in b"".join(_bounded(document.blocks, end, limits)).split(end):
                 keys = pieces(line, document.listed)
                 empty = empty and not keys
                 if len(keys) > 1:
                     endings.append((keys[-2].decode(), keys[-1].decode()))
             separator = separator or document.separator
-            inside |= {name for name, mark in KEY_MARKS.items() if mark.encode() in data}
     if empty:
         raise WordwellError("bad_file", EMPTY)
-    return replace(next_item_test(endings), separator=separator), sorted(inside - {separator})
+    if not (test := next_item_test(endings)).cases:
+        raise WordwellError(
+            "bad_file",
+            "The test file has no history that ends in two different items. Write one history a line, "
+            "and set separator if its keys were not split rightly.",
+        )
+    return replace(test, separator=separator)
 
 
 def _bounded(blocks: Iterable[AnyStr], end: AnyStr, limits: Limits) -> Iterator[AnyStr]:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from wordwell.errors import WordwellError
-from wordwell.text.formats.cells import MARKS, NOTE, split_cells
+from wordwell.text.formats.separators import MARKS, NOTE, find_separator, split_cells
 from wordwell.text.tokens.words import normalize
 
 SEPARATORS = "".join(MARKS.values())
@@ -18,6 +18,7 @@ class Line(NamedTuple):
     number: int
     cells: tuple[str, ...]
     section: str | None  # the name in the last line of the form `: name`
+    separated: bool = False  # by the file's mark, and not at spaces as a title is
 
     def only(self, columns: list[int]) -> "Line":
         return self._replace(cells=tuple(self.cells[at] if at < len(self.cells) else "" for at in columns))
@@ -42,8 +43,8 @@ def read_lines(text: str) -> list[Line]:
             continue
         cells = _cells(line, separator, number)
         if any(cells):
-            lines.append(Line(number, cells, section))
-    return _without_empty_columns(lines)
+            lines.append(Line(number, cells, section, separator is not None and separator in line))
+    return _without_empty_columns(_without_index(lines))
 
 
 def without_row_numbers(lines: list[Line], width: int) -> list[Line]:
@@ -79,7 +80,20 @@ def number_in(cell: str) -> float | None:
 
 
 def _separator(lines: list[str]) -> str | None:
-    return next((mark for mark in SEPARATORS if 2 * sum(mark in line for line in lines) > len(lines)), None)
+    """The file's mark, if most lines have it. Quotation marks are left out, as one may be unclosed."""
+    separator = find_separator("\n".join(lines).replace('"', ""), SAMPLE_LINES)
+    mark = MARKS[separator] if separator else None
+    return mark if mark and 2 * sum(mark in line for line in lines) > len(lines) else None
+
+
+def _without_index(lines: list[Line]) -> list[Line]:
+    """pandas numbers the rows under a blank heading, even those that are empty."""
+    for at, header in enumerate(lines[:PREAMBLE_LINES]):
+        rows = lines[at + 1 :]
+        if not header.cells[0] and rows and all(row.cells[0].isdecimal() for row in rows):
+            rest = [line._replace(cells=line.cells[1:]) for line in [header, *rows]]
+            return lines[:at] + [line for line in rest if line.cells]
+    return lines
 
 
 def _cells(line: str, separator: str | None, number: int) -> tuple[str, ...]:

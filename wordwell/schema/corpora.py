@@ -1,16 +1,17 @@
 """How a corpus is read and split into tokens, and what an upload answers."""
 
 from datetime import datetime
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, TypeAdapter, field_validator, model_validator
 
 from wordwell.schema.base import Options, option
 from wordwell.schema.warnings import Warnings
 
-CorpusFormat = Literal["text", "csv", "jsonl", "parquet", "sequences", "events", "items"]
+CorpusFormat = Literal["text", "csv", "jsonl", "parquet", "sequences", "events", "items", "mediawiki"]
 Separator = Literal["space", "tab", "comma", "semicolon", "bar"]
 Tokenizer = Literal["words", "whitespace", "characters"]
+Terms = Annotated[list[Annotated[str, Field(min_length=1, max_length=100)]], Field(max_length=100_000)]
 
 
 class ReadOptions(Options):
@@ -53,6 +54,17 @@ class TokenOptions(Options):
     )
     lowercase: bool | None = option("Fold case. Off unless asked for with the `whitespace` tokenizer.")
     phrases: int = option("Passes of phrase detection; 2 finds `new_york_times`.", 0, ge=0, le=4)
+    stop_words: list[str] | None = option("Words or item keys to leave out, of the corpus and of queries.")
+    terms: list[str] | None = option("Terms to keep whole, such as `.net`, `machine learning` or `深度学习`.")
+    language: str | None = option(
+        "Whose letter rules apply: `tr` or `az`, `fa`, `ar`, or any other code for none. Found if unset.",
+        pattern="^[a-z]{2,3}$",
+    )
+
+    @field_validator("stop_words", "terms")
+    @classmethod
+    def _are_terms(cls, terms: list[str] | None) -> list[str] | None:
+        return terms and TypeAdapter(Terms).validate_python(terms)
 
 
 class Preview(BaseModel):

@@ -25,9 +25,14 @@ def text_blocks(texts: Iterable[str], limits: Limits) -> Iterator[bytes]:
     rest = b""
     for text in texts:
         data = rest + text.encode(errors="replace")  # JSON can spell half of a surrogate pair
-        cut = max(data.rfind(separator) for separator in (b"\n", b" ", b"\t")) + 1
-        if len(data) - cut > max(BLOCK_BYTES, limits.token_bytes + _CLAUSE_BYTES):
-            cut = _cut_inside_piece(data)
+        cut = data.rfind(b"\n") + 1  # at a line end if there is one, since a tag may hold spaces
+        if len(data) - cut > BLOCK_BYTES:
+            cut = max(cut, data.rfind(b" ") + 1, data.rfind(b"\t") + 1)
+        if len(data) - cut > max(2 * BLOCK_BYTES, limits.token_bytes + _CLAUSE_BYTES):
+            if data[cut:].isalnum():  # one token, of which enough is kept for it to be dropped
+                data = data[: cut + limits.token_bytes + 1]
+            else:
+                cut = _cut_inside_piece(data)
         if cut:
             yield data[:cut] + b" "
         rest = data[cut:]
@@ -35,7 +40,7 @@ def text_blocks(texts: Iterable[str], limits: Limits) -> Iterator[bytes]:
 
 
 def _cut_inside_piece(data: bytes) -> int:
-    """Chinese can run on for ever without a space. If this is one token, its first part is refused."""
+    """Chinese can run on for ever without a space."""
     cut = max(data.rfind(mark, -_CLAUSE_BYTES) for mark in _CLAUSE_ENDS)
     return cut if cut > 0 else len(data)
 
@@ -77,8 +82,3 @@ def line_end(listed: bool) -> bytes:
 def pieces(line: bytes, listed: bool) -> list[bytes]:
     """One line of a block, split as training splits it."""
     return list(filter(None, line.split(KEY_END) if listed else _ANY_SPACE.split(line)))
-
-
-def token_too_long(token: bytes, limits: Limits) -> WordwellError:
-    start = token[:60].decode(errors="ignore")
-    return limits.exceeded("token_bytes", f"The length in bytes of the token that begins {start!r}")

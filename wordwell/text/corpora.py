@@ -2,18 +2,29 @@
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from wordwell.errors import WordwellError
 from wordwell.limits import Limits
-from wordwell.text.blocks import list_blocks, record_blocks
+from wordwell.schema.corpora import TokenOptions
+from wordwell.text.blocks import line_end, list_blocks, record_blocks
 from wordwell.text.files.charsets import BLOCK_BYTES
 from wordwell.text.files.containers import Upload
 from wordwell.text.files.source import Source
 from wordwell.text.formats.documents import Document, read_documents
+from wordwell.text.omissions import Omissions
 from wordwell.text.readings import Readings
-from wordwell.text.tokens import words
-from wordwell.text.tokens.pipeline import Pipeline
+from wordwell.text.tokens.languages import lower
+
+
+class Origin(NamedTuple):
+    """Where a stretch of a block comes from."""
+
+    file: str
+    line: int
+    lines: int
 
 
 @dataclass(frozen=True)
@@ -23,6 +34,24 @@ class Block:
     listed: bool = False
     position: int = 0
     """How many bytes of the uploads have been read."""
+    origins: tuple[Origin, ...] = ()
+
+    def place_of(self, lines_before: int) -> tuple[str, int]:
+        """The file and line of one of the block's lines."""
+        for origin in self.origins[:-1]:
+            if lines_before < origin.lines:
+                return origin.file, origin.line + lines_before
+            lines_before -= origin.lines
+        return self.origins[-1].file, self.origins[-1].line + lines_before
+
+
+def numbered(blocks: Iterable[bytes], name: str, is_sequences: bool, listed: bool) -> Iterator[Block]:
+    """The blocks of one file, each with its origin."""
+    line = 1
+    for data in blocks:
+        lines = int(np.count_nonzero(np.frombuffer(data, np.uint8) == line_end(listed)[0]))
+        yield Block(data, is_sequences, listed, origins=(Origin(name, line, lines),))
+        line += lines
 
 
 def source_blocks(sources: Sequence[Source], limits: Limits, readings: Readings) -> Generator[Block]:
@@ -47,7 +76,8 @@ def source_blocks(sources: Sequence[Source], limits: Limits, readings: Readings)
 
 
 def _merged(blocks: list[Block]) -> Block:
-    return replace(blocks[-1], data=b"".join(block.data for block in blocks))
+    origins = tuple(origin for block in blocks for origin in block.origins)
+    return replace(blocks[-1], data=b"".join(block.data for block in blocks), origins=origins)
 
 
 def _blocks_by_file(sources: Sequence[Source], limits: Limits, readings: Readings) -> Iterator[Block]:
@@ -59,8 +89,10 @@ def _blocks_by_file(sources: Sequence[Source], limits: Limits, readings: Reading
             for document in read_documents(upload):
                 if document.table:
                     raise mixed_kinds(document, source)
-                for data in document.blocks:
-                    yield Block(data, document.format == "sequences", document.listed, done + upload.position)
+                for block in numbered(
+                    document.blocks, document.name, document.format == "sequences", document.listed
+                ):
+                    yield replace(block, position=done + upload.position)
                 facts, files = facts or document.facts(), files + 1
         readings.add(upload, facts, files)
         done += source.path.stat().st_size
@@ -78,24 +110,50 @@ def mixed_kinds(document: Document, source: Source) -> WordwellError:
     return WordwellError("invalid_request", cause, param="corpus")
 
 
+@dataclass(frozen=True)
+class ItemLists:
+    """Token lists that are sequences of item keys, and not sentences."""
+
+    lists: Iterable[Sequence[Any]]
+
+    def __iter__(self) -> Iterator[Sequence[Any]]:
+        return iter(self.lists)
+
+
 def token_list_blocks(
-    sentences: Iterable[Sequence[str]], pipeline: Pipeline, limits: Limits
+    sentences: Iterable[Sequence[str]],
+    options: TokenOptions,
+    limits: Limits,
+    as_items: bool,
+    omissions: Omissions,
 ) -> Generator[Block]:
-    """Sentences that a Python caller has split. With the whitespace tokenizer, none is split again."""
-    lists: Iterable[list[str]] = map(_as_strings, sentences)
-    if pipeline.tokenizer != "whitespace":
-        yield from map(Block, record_blocks(map(" ".join, lists), limits))
+    """Sentences that a Python caller has split. Unless the options say so, none is split again."""
+    lists: Iterable[list[str]] = (_as_strings(tokens, omissions) for tokens in sentences)
+    if not as_items and (options.tokenizer not in (None, "whitespace") or options.terms):
+        yield from numbered(record_blocks(map(" ".join, lists), limits), "the sentences", False, False)
         return
-    if pipeline.lowercase:
-        lists = (list(map(words.lower, tokens)) for tokens in lists)
-    yield from (Block(data, listed=True) for data in list_blocks(lists))
+    if options.lowercase:
+        lists = ([lower(token, options.language) for token in tokens] for tokens in lists)
+    yield from numbered(list_blocks(lists), "the sentences", as_items, True)
 
 
-def _as_strings(tokens: Sequence[str]) -> list[str]:
+def _as_strings(tokens: Any, omissions: Omissions) -> list[str]:
+    omissions.total += 1
+    if not isinstance(tokens, Iterable) and str(tokens) in (
+        "None",
+        "nan",
+        "<NA>",
+    ):  # an empty cell of a Series
+        omissions.add("empty_field", "the sentences", omissions.total)
+        return []
     if isinstance(tokens, str | bytes):
         raise WordwellError(
             "invalid_request",
             f"Each sentence must be a list of tokens, and one is the string {tokens[:40]!r}. "
-            "Split it first, or give the path of a file.",
+            "Split it first, give the path of a file, or give texts as a pandas Series.",
+        )
+    if not isinstance(tokens, Iterable):
+        raise WordwellError(
+            "invalid_request", f"Each sentence must be a list of tokens, and one is {tokens!r:.40}."
         )
     return list(map(str, tokens))

@@ -6,24 +6,23 @@ from wordwell.schema.warnings import WarningInfo
 
 _LARGE_SHARE = 0.1
 
-# What each reason means to a user, and the way out. None marks what is left out by design.
-_REASONS = {
-    "empty_field": ("have nothing in the field that is read", "If their field has another name, rename it"),
-    "blank_group": ("name no order or session", "Check the column that was read as group"),
-    "blank_item": ("name no item", "Check the column that was read as item"),
-    "long_item": ("have an item key that is too long", "Check the column that was read as item"),
-    "return": None,
-    "repeated": None,
-    "not_an_article": None,
+# What a reason means to a user, and the way out. The others, such as returns, are left out by design.
+_WORTH_A_WARNING = {
+    "empty_field": ("have nothing in the field that is read", "If theirs has another name, rename it"),
+    "blank_group": ("name no order or session", "Check the column that is read as group"),
+    "blank_item": ("name no item", "Check the column that is read as item"),
+    "long_item": ("have an item key that is too long", "Check the column that is read as item"),
+    "long_token": ("are too long", "Check the separator, or raise WORDWELL_MAX_TOKEN_BYTES"),
 }
 
 
 class Omissions:
-    """Of one upload."""
+    """Of the records of one upload, or of the tokens of one job."""
 
-    def __init__(self) -> None:
-        self.records = 0
+    def __init__(self, unit: str = "records") -> None:
+        self.total = 0
         """All that were met, whether kept or not."""
+        self._unit = unit
         self._by_reason: dict[str, dict[str, Any]] = {}
 
     def add(self, reason: str, file: str, line: int, count: int = 1) -> None:
@@ -39,10 +38,10 @@ class Omissions:
     def warnings(self) -> list[WarningInfo]:
         return [
             WarningInfo(
-                code="records_skipped",
-                message=f"{found['count']:,} of {self.records:,} records {words[0]}, and are skipped. "
-                f"The first is at line {found['first_line']:,} of {found['file']}. {words[1]}.",
+                code=f"{self._unit}_skipped",
+                message=f"{found['count']:,} of the {self.total:,} {self._unit} read {words[0]}, and are "
+                f"skipped. The first is at line {found['first_line']:,} of {found['file']}. {words[1]}.",
             )
             for reason, found in self._by_reason.items()
-            if (words := _REASONS[reason]) and found["count"] > _LARGE_SHARE * self.records
+            if (words := _WORTH_A_WARNING.get(reason)) and found["count"] > _LARGE_SHARE * self.total
         ]

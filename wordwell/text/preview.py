@@ -1,19 +1,19 @@
 """A quick look at the head of an upload: how it will be read, or why it cannot be."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from wordwell.errors import WordwellError
 from wordwell.limits import MIB, Limits
-from wordwell.schema.corpora import Preview
-from wordwell.text.blocks import line_end, pieces, token_too_long
+from wordwell.schema.corpora import Preview, TokenOptions
+from wordwell.text.blocks import line_end, pieces
 from wordwell.text.catalogue import first_items
 from wordwell.text.events.reading import first_groups
 from wordwell.text.files.containers import Upload
 from wordwell.text.files.source import Source
 from wordwell.text.formats.documents import Document, read_documents
-from wordwell.text.formats.sequences import looks_like_items
+from wordwell.text.tokens.languages import SAMPLE_BYTES
 from wordwell.text.tokens.pipeline import Pipeline
 
 _SENTENCES, _TOKENS_A_SENTENCE, _SENTENCE_BYTES = 5, 50, 4096
@@ -46,7 +46,9 @@ def preview(source: Source, limits: Limits) -> Preview:
             f"{source.name} is empty, has only a header, or holds no word. Upload a file with text; "
             "if its symbols are the keys, use format=sequences.",
         )
-    return Preview(**facts, **files, sentences=sentences, hint=_hint(facts, sentences))
+    return Preview(
+        **facts, **files, sentences=sentences, hint=_hint(facts, sentences), warnings=upload.warnings
+    )
 
 
 def _head(document: Document, upload: Upload) -> tuple[dict[str, str], Iterable[list[str]]]:
@@ -61,7 +63,9 @@ def _hint(facts: dict[str, Any], sentences: list[list[str]]) -> str | None:
     if facts["columns"]:
         return None
     if facts["format"] != "sequences":
-        return _ITEMS_HINT if looks_like_items(sentences) else None
+        tokens = [token for sentence in sentences for token in sentence]
+        codes = sum(any(map(str.isdecimal, token)) for token in tokens)
+        return _ITEMS_HINT if codes > 0.7 * len(tokens) else None
     glued = facts["separator"] == "space" and any("\xa0" in key for keys in sentences for key in keys)
     return _NO_BREAK_HINT if glued else None
 
@@ -82,23 +86,25 @@ def _try_unpacking(source: Source, limits: Limits) -> dict[str, Any]:
     return {"compression": upload.compression, "files": files, "skipped": upload.skipped[:_MOST_FILES]}
 
 
-def _line_heads(document: Document, size: int) -> Iterator[bytes]:
+def _line_heads(blocks: Iterable[bytes], end: bytes, size: int) -> Iterator[bytes]:
     """The first bytes of each line of the first blocks."""
     rest = b""
-    for block in islice(document.blocks, _MOST_BLOCKS):
-        *lines, rest = (rest + block).split(line_end(document.listed))
+    for block in islice(blocks, _MOST_BLOCKS):
+        *lines, rest = (rest + block).split(end)
         yield from (line[:size] for line in lines if line)
         rest = rest[:size]
     yield rest[:size]
 
 
 def _sentences(document: Document, limits: Limits) -> Iterator[list[str]]:
-    for head in islice(_line_heads(document, _SENTENCE_BYTES + limits.token_bytes), _MOST_LINES):
+    first = next(document.blocks, b"")
+    pipeline = Pipeline.for_text(TokenOptions(), first[:SAMPLE_BYTES].decode(errors="ignore"))
+    size = _SENTENCE_BYTES + limits.token_bytes
+    heads = _line_heads(chain([first], document.blocks), line_end(document.listed), size)
+    for head in islice(heads, _MOST_LINES):
         if document.format == "sequences":
-            tokens = pieces(head, document.listed)
+            tokens = [key.decode(errors="ignore") for key in pieces(head, document.listed)]
         else:
-            tokens = Pipeline().spaced(head.decode(errors="ignore")).encode().split()
-        if len(longest := max(tokens, key=len, default=b"")) > limits.token_bytes:
-            raise token_too_long(longest, limits)
-        if shown := [token.decode(errors="ignore") for token in tokens]:
+            tokens = pipeline.tokenize(head.decode(errors="ignore"), bool)
+        if shown := [token for token in tokens if len(token.encode()) <= limits.token_bytes]:
             yield shown

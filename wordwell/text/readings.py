@@ -4,6 +4,7 @@ from typing import Any
 
 from wordwell.schema.warnings import WarningInfo
 from wordwell.text.files.containers import Upload
+from wordwell.text.omissions import Omissions
 
 _MOST_SKIPPED_LISTED = 100
 
@@ -11,12 +12,16 @@ _MOST_SKIPPED_LISTED = 100
 class Readings:
     def __init__(self) -> None:
         self._read: list[tuple[Upload, dict[str, Any], int]] = []
+        self.of_lists = Omissions()
+        """What is left out of token lists, which come from no file."""
 
     def add(self, upload: Upload, facts: dict[str, Any], files: int) -> None:
         self._read.append((upload, facts, files))
 
     @property
     def corpora(self) -> list[dict[str, Any]]:
+        if skipped := self.of_lists.report():
+            return [{"name": "the sentences", "skipped_records": skipped}]
         return [
             {
                 "name": upload.source.name,
@@ -31,4 +36,5 @@ class Readings:
         ]
 
     def warnings(self) -> tuple[WarningInfo, ...]:
-        return tuple(warning for upload, _, _ in self._read for warning in upload.omissions.warnings())
+        of_files = (warning for upload, _, _ in self._read for warning in upload.warnings)
+        return tuple(dict.fromkeys([*of_files, *self.of_lists.warnings()]))

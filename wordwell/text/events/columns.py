@@ -69,12 +69,12 @@ def event_columns(table: Table, options: ReadOptions) -> EventColumns:
     return EventColumns(group, item, times, user, next(iter(headed_as(table, "quantity")), None))
 
 
-def plainly_events(table: Table) -> bool:
-    """Whether a table that came with no format is a log. Reviews name a user and an item too."""
+def plainly_events(table: Table, of_items: bool) -> bool:
+    """Whether a table that did not come as events is a log. Reviews name a user and an item too."""
     with suppress(WordwellError):
         columns = event_columns(table, ReadOptions())
         if not holds_several_keys(table.sample[columns.item]):
-            return bool(columns.quantity) or not any(map(is_prose, table.sample.values()))
+            return of_items or bool(columns.quantity) or not any(map(is_prose, table.sample.values()))
     return False
 
 

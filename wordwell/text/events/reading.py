@@ -28,7 +28,7 @@ _INSERTED_ROWS, _PREVIEWED_ROWS = 1 << 17, 2000
 
 
 def holds_events(source: Source, limits: Limits) -> bool:
-    if source.options.format or source.options.field:
+    if source.options.format not in (None, "sequences") or source.options.field:
         return source.options.format == "events"
     with Upload(source, limits) as upload:
         return any(document.format == "events" for document in islice(read_documents(upload), 1))
@@ -36,10 +36,15 @@ def holds_events(source: Source, limits: Limits) -> bool:
 
 @contextmanager
 def grouped_events(
-    sources: Sequence[Source], folder: Path, monitor: Monitor, limits: Limits, readings: Readings
+    sources: Sequence[Source],
+    stop_keys: frozenset[str],
+    folder: Path,
+    monitor: Monitor,
+    limits: Limits,
+    readings: Readings,
 ) -> Iterator[Groups]:
     """The events of all the sources together. The engine's files in `folder` go at the end."""
-    log = _Log(limits, readings)
+    log = _Log(stop_keys, limits, readings)
     with engine(folder, limits) as database:
         groups = Groups(database, monitor, log.note_repeats)
         size = sum(source.path.stat().st_size for source in sources)
@@ -67,8 +72,8 @@ def first_groups(table: Table, upload: Upload) -> tuple[dict[str, str], list[lis
 
 
 class _Log:
-    def __init__(self, limits: Limits, readings: Readings) -> None:
-        self._limits, self._readings = limits, readings
+    def __init__(self, stop_keys: frozenset[str], limits: Limits, readings: Readings) -> None:
+        self._stop_keys, self._limits, self._readings = stop_keys, limits, readings
         self._tables: list[tuple[Upload, str]] = []
         self._rows = 0
         self.times = Times()
@@ -101,7 +106,7 @@ class _Log:
             self.timed.add(bool(columns.time))
             first_line = len(self._tables) << _LINE_BITS
             self._tables.append((upload, document.table.name))
-            for batch in event_batches(document.table, columns, upload, self.times):
+            for batch in event_batches(document.table, columns, upload, self.times, self._stop_keys):
                 self._rows += len(batch)
                 yield batch.drop_columns("line").append_column(
                     "line", [batch["line"].to_numpy() + first_line]

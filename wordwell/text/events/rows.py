@@ -1,6 +1,6 @@
 """The rows of a table as events, less those that are blank or returns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -15,18 +15,21 @@ _BLANKS = ["", "NULL", "null", "\\N", "NA", "N/A", "#N/A", "NaN", "nan", "NaT", 
 _NOT_ABOVE_ZERO = r"^(?:[-−(].*\d.*|.*\d-|0+(?:[.,]0*)?)$"
 
 
-def event_batches(table: Table, columns: EventColumns, upload: Upload, times: Times) -> Iterator[Any]:
+def event_batches(
+    table: Table, columns: EventColumns, upload: Upload, times: Times, stop_keys: Iterable[str] = ()
+) -> Iterator[Any]:
     """Arrow tables of `grp`, `item`, `usr`, `time`, `swap` (see `Times.read`) and `line`."""
     import pyarrow
     import pyarrow.compute as pc
 
     blanks = pyarrow.array(_BLANKS)
+    stopped = pyarrow.array(stop_keys, "string")
     fields = list(filter(None, [columns.group, columns.item, *columns.time, columns.user, columns.quantity]))
     for batch in table.batches(fields):
         cells = dict(zip(fields, map(text_column, batch.columns), strict=True))
         blank = {field: _mask(pc.is_in(column, blanks)) for field, column in cells.items()}
         left = ~np.logical_and.reduce(list(blank.values()))  # an empty row is no record
-        upload.omissions.records += int(left.sum())
+        upload.omissions.total += int(left.sum())
         faults = {
             "blank_group": blank[columns.group],
             "blank_item": blank[columns.item],
@@ -39,6 +42,8 @@ def event_batches(table: Table, columns: EventColumns, upload: Upload, times: Ti
         faults["repeated"] = _mask(
             pc.equal(cells[columns.item], columns.item)
         )  # the header, where exports were joined
+        if len(stopped):
+            faults["stop_word"] = _mask(pc.is_in(cells[columns.item], stopped))
         for reason, rows in faults.items():
             if len(lines := batch.lines[rows & left]):
                 upload.omissions.add(reason, table.name, int(lines[0]), len(lines))

@@ -16,6 +16,10 @@ BLOCK_BYTES = MIB
 
 _NOT_ASCII = re.compile(rb"[\x80-\xff]|\x1b\$")
 _PLAIN_FROM_THE_START = ("utf-8", "utf-16", "utf-32", "iso2022")  # the rest look like ASCII for a while
+# A code page decodes any bytes, so UTF-8 inside such a file would be garbled in silence. No other
+# encoding forms this many of its characters in a row by chance.
+_UTF8 = rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})[\x80-\xbf]"
+_UTF8_STRETCH = re.compile(rb"%b(?:[\x00-\x7f]*+%b){23}" % (_UTF8, _UTF8))
 _SAMPLE_BYTES, _LEAD_IN_BYTES = 1 << 16, 1 << 10
 
 
@@ -43,6 +47,8 @@ class Decoder:
                 data += self._member.stream.read(_SAMPLE_BYTES)
                 self._encoding = _detect(data)
                 decoder = codecs.getincrementaldecoder(self.encoding)()
+            if not self.encoding.startswith("utf") and (stretch := _UTF8_STRETCH.search(data)):
+                raise self._misfit(line + data.count(b"\n", 0, stretch.start()))
             try:
                 text = line_ends.decode(decoder.decode(data, not data), not data)
             except UnicodeError as error:
@@ -60,7 +66,8 @@ class Decoder:
         return WordwellError(
             "bad_encoding",
             f"Line {line:,} of {self._member.name} has bytes that are not {self.encoding}. "
-            "Upload it with its true encoding, such as encoding=cp1252, or save it as UTF-8.",
+            "If its parts are in different encodings, save each as UTF-8. If all of it is in one, "
+            "name that, as in encoding=cp1252.",
             line=line,
             param="encoding",
         )
@@ -79,18 +86,14 @@ def _checked(encoding: str) -> str:
 
 
 def _detect(data: bytes) -> str:
-    # After a long run of ASCII, chardet takes any code page for Windows-1252.
     first = match.start() if (match := _NOT_ASCII.search(data)) else 0
     sample = data[max(0, first - _LEAD_IN_BYTES) :][:_SAMPLE_BYTES]
     # chardet takes UTF-8 with one stray byte for a code page, which would garble every accent in silence.
     text = sample.decode(errors="replace")
-    if 0 < 5 * text.count("\ufffd") < len(text) - len(text.encode("ascii", "ignore")):
+    if 0 < 3 * text.count("\ufffd") < len(text) - len(text.encode("ascii", "ignore")):
         return "utf-8"
     found = chardet.detect(
-        sample,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        prefer_superset=True,
-        compat_names=False,
+        sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True, compat_names=False
     )
     return found["encoding"] or "utf-8"
 

@@ -11,7 +11,7 @@ import tempfile
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
@@ -22,6 +22,7 @@ from xopen import xopen
 
 from wordwell.errors import WordwellError
 from wordwell.limits import MIB, Limits
+from wordwell.schema.warnings import WarningInfo
 from wordwell.text.files.source import Source
 from wordwell.text.omissions import Omissions
 
@@ -81,6 +82,7 @@ class Upload:
         self.is_archive = False
         self.skipped: list[str] = []
         self.omissions = Omissions()
+        self._warnings: dict[str, WarningInfo] = {}
         # The same text passes through each layer of packing, so each has its own count.
         self._bytes_by_layer: Counter[str] = Counter()
         self._size = source.path.stat().st_size
@@ -96,6 +98,15 @@ class Upload:
     def position(self) -> int:
         """How far into the file, as it was sent, the reading has come."""
         return self._file.tell()
+
+    @property
+    def warnings(self) -> list[WarningInfo]:
+        return [*self._warnings.values(), *self.omissions.warnings()]
+
+    def warn(self, warnings: Iterable[WarningInfo]) -> None:
+        """Only the first of each kind is kept, since an archive may hold thousands of like files."""
+        for warning in warnings:
+            self._warnings.setdefault(warning.code, warning)
 
     def __iter__(self) -> Iterator[Member]:
         name = self.source.name

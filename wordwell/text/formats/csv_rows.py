@@ -12,6 +12,7 @@ from wordwell.errors import WordwellError
 from wordwell.limits import Limits
 from wordwell.text.files.charsets import line_blocks
 from wordwell.text.formats.csv_layout import Layout
+from wordwell.text.formats.separators import NO_MARK
 from wordwell.text.formats.table import Batch, Table, Value
 
 _Row = tuple[int, list[str]]
@@ -46,8 +47,17 @@ def csv_table(blocks: Iterator[str], layout: Layout, name: str, limits: Limits) 
     return Table("csv", name, sample, values, batches)
 
 
+def csv_rows(blocks: Iterator[str], layout: Layout, name: str, limits: Limits) -> Iterator[_Row]:
+    """Whole rows, which may be longer than the header."""
+    reader = _Reader(line_blocks(blocks, name, limits), layout, name, limits, ragged=True)
+    return chain.from_iterable(map(reader.rows, reader.blocks))
+
+
 class _Reader:
-    def __init__(self, blocks: Iterator[str], layout: Layout, name: str, limits: Limits) -> None:
+    def __init__(
+        self, blocks: Iterator[str], layout: Layout, name: str, limits: Limits, ragged: bool = False
+    ) -> None:
+        self._ragged = ragged
         self._blocks, self._layout, self._name, self._limits = blocks, layout, name, limits
         self._line, self._to_skip = 1, layout.rows_before_data
         self._left_over = ""
@@ -79,15 +89,13 @@ class _Reader:
                 yield waiting.popleft()
 
         rows, width = [], len(self._layout.names)
-        reader = csv.reader(
-            lines(), delimiter=self._layout.delimiter, quoting=self._layout.quoting, skipinitialspace=True
-        )
+        reader = csv.reader(lines(), **self._layout.dialect, skipinitialspace=True)
         for row in reader:
             if not any(map(str.strip, row)):
                 pass
             elif self._to_skip:
                 self._to_skip -= 1
-            elif len(row) > width and any(map(str.strip, row[width:])):
+            elif len(row) > width and not self._ragged and any(map(str.strip, row[width:])):
                 raise self._malformed(f"has {len(row)} cells where the table has {width}")
             else:
                 rows.append((self._line, row + [""] * (width - len(row))))
@@ -103,7 +111,8 @@ class _Reader:
         from pyarrow import csv as arrow_csv
 
         layout, count = self._layout, block.count("\n")
-        if '"' in block and f'{layout.delimiter} "' in block:
+        mark, quoting = layout.dialect["delimiter"], layout.dialect["quoting"]
+        if mark == NO_MARK or "escapechar" in layout.dialect or ('"' in block and f'{mark} "' in block):
             return None
         names = list(map(str, range(len(layout.names))))
         wanted = {names[index]: pyarrow.string() for index in indices}
@@ -113,8 +122,8 @@ class _Reader:
                 pyarrow.BufferReader(data),
                 arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
                 arrow_csv.ParseOptions(
-                    delimiter=layout.delimiter,
-                    quote_char=layout.quoting != csv.QUOTE_NONE and '"',
+                    delimiter=mark,
+                    quote_char=quoting != csv.QUOTE_NONE and '"',
                     ignore_empty_lines=False,
                 ),
                 arrow_csv.ConvertOptions(include_columns=list(wanted), column_types=wanted, check_utf8=False),

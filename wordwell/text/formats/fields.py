@@ -35,7 +35,8 @@ def choose_field(columns: Mapping[str, Sequence[Value]], asked: str | None, name
             list(columns),
         )
     raise ask_for_field(
-        f"No field of {name} plainly holds text; if it is no table, use format=text or format=sequences.",
+        f"No field of {name} plainly holds text; if it is no table, use format=text or format=sequences, "
+        "and if it has one event a row, format=events.",
         list(columns),
     )
 
@@ -57,6 +58,8 @@ def is_prose(values: Sequence[Value]) -> bool:
 
 
 def holds_several_keys(values: Sequence[Value]) -> bool:
+    if any(isinstance(value, list) for value in values):
+        return True
     return sum(len(_KEY_SEPARATOR.split(str(value).strip())) for value in values) > 2.5 * len(values)
 
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
+from typing import Any
 
 from wordwell.errors import WordwellError
 from wordwell.limits import Limits
@@ -44,6 +45,9 @@ def looks_like_json(sample: str) -> bool:
 def json_table(lines: Iterator[str], name: str, limits: Limits) -> Table:
     rest = _records(lines, name, limits)
     sample = first_records(rest)
+    if len(sample) == 1 and (rows := _frame_rows(sample[0][1])):
+        rest = chain(enumerate(rows, 1), rest)
+        sample = first_records(rest)
     records = chain(sample, rest)
 
     def batches(fields: list[str]) -> Iterator[Batch]:
@@ -52,6 +56,28 @@ def json_table(lines: Iterator[str], name: str, limits: Limits) -> Table:
             yield Batch.of_rows(some)
 
     return Table("jsonl", name, sample_columns(sample) or {"": []}, partial(read_field, records), batches)
+
+
+def _frame_rows(whole: Any) -> list[Any]:
+    """The rows of a whole table in one object, in the ways that pandas writes one."""
+    if not isinstance(whole, dict) or not whole:
+        return []
+    if whole.keys() - {"index"} == {"columns", "data"} and all(
+        isinstance(each, list) for each in whole.values()
+    ):
+        names = list(map(str, whole["columns"]))
+        return [dict(zip(names, row, strict=False)) for row in whole["data"] if isinstance(row, list)]
+    if not all(isinstance(inner, dict) for inner in whole.values()):
+        return []
+    labels = next(iter(whole.values()))
+    if all(map(str.isdecimal, whole)):
+        return list(whole.values())
+    alike = len(whole) > 1 and all(column.keys() == labels.keys() for column in whole.values())
+    if not (all(map(str.isdecimal, labels)) or alike):
+        return []
+    if alike and len(whole) > len(labels) and not all(map(str.isdecimal, labels)):  # records by their ids
+        return list(whole.values())
+    return [{name: column.get(label) for name, column in whole.items()} for label in labels]
 
 
 def _records(lines: Iterator[str], name: str, limits: Limits) -> Iterator[Numbered]:

@@ -55,8 +55,15 @@ def _fields(value: Any, name: str = "", depth: int = 0) -> dict[str, Value]:
         return {name: value.decode(errors="replace") if isinstance(value, bytes) else str(value)}
     if set(map(type, value)) <= {str, int}:
         return {name: list(map(str, value))}
+    if name.endswith("text") and all(isinstance(_span_text(span), str) for span in value):
+        return {name: "".join(map(_span_text, value))}
     lists: dict[str, Any] = defaultdict(list)
     for element in value:
         for field, inner in _fields(element, name, depth + 1).items():
             lists[field] += [inner] if isinstance(inner, str) else inner
     return lists
+
+
+def _span_text(span: Any) -> Any:
+    """Formatted text is a list of spans, each a string or an object with a text of its own."""
+    return span.get("text") if isinstance(span, dict) else span

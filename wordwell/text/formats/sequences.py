@@ -1,20 +1,19 @@
-"""Item sequences written as text: what separates the keys, and whether a text looks like one."""
+"""Item sequences written as text, one a line: whether a mark or any whitespace separates their keys."""
 
 import re
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
 from wordwell.schema.corpora import Separator
-from wordwell.text.formats.cells import MARKS, NOTE, split_cells
+from wordwell.text.formats.csv_layout import Layout
+from wordwell.text.formats.separators import MARKS, NOTE, filled, find_separator, split_cells
 
-KEY_MARKS: dict[Separator, str] = {**MARKS, "space": " "}
-
+_KEY_MARKS: dict[Separator, str] = {**MARKS, "space": " "}
 _SAMPLE_LINES, _MOST_NOTES = 2000, 10
-# How pandas writes a column of lists into CSV: ['a', 'b'] or [1, 2].
-_PRINTED_LIST = re.compile(r"\[(?:['\"\d].*)?\]")
-_PRINTED_KEY = re.compile(r"""'([^']*)'|"([^"]*)"|([^,\s]+)""")
 _ALL_QUOTED = re.compile(r'(?:"(?:[^"]|"")*+"(?:[ \t]+|$))++')
-_HAS_DIGIT = re.compile(r"\d")
+_ITEM_HEADING = re.compile(r"(?:item|product|sku|article|track)s?[ _]?\d*", re.IGNORECASE)
+_NUMBERED_HEADING = re.compile(rf"\d+|(?=.*\d){_ITEM_HEADING.pattern}", re.IGNORECASE)  # or none was written
+_FEWEST_BASKETS = 20
 
 
 def notes_at_top(sample: str) -> int:
@@ -23,33 +22,51 @@ def notes_at_top(sample: str) -> int:
     return sum(len(line) + 1 for line in lines)
 
 
-def find_separator(sample: str) -> Separator:
-    """A tab, comma, semicolon or bar, between which keys may hold spaces; else a space, for any whitespace.
+def key_separator(sample: str) -> Separator:
+    """The sample's mark, between which keys may hold spaces; or else a space, for any whitespace.
 
-    Items recur, and a wrong split glues them into new strings. So the right separator is the one under
+    Items recur, and a wrong split glues them into new strings. So the right one of the two is that under
     which the distinct keys are shortest in all.
     """
-    lines = _first_lines(sample)
-    if lines and all(map(_PRINTED_LIST.fullmatch, lines)):
-        return "comma"
-    sizes = {
-        separator: _size_of_keys(split_keys(lines, separator))
-        for separator, mark in MARKS.items()
-        if 4 * sum(mark in line for line in lines) > len(lines)
-    }
-    if "tab" in sizes:
-        # Split at every space, "new york" and "new delhi" share a word; that must not decide against tabs.
-        sizes["tab"] /= 3
-    sizes["space"] = _size_of_keys(line.split() for line in lines)
-    return min(sizes, key=sizes.__getitem__)
+    lines = first_lines(sample)
+    if not (separator := find_separator("\n".join(lines), _SAMPLE_LINES)):
+        return "space"
+    # Split at every space, "new york" and "new delhi" share a word; that must not decide against tabs.
+    allowance = 3 if separator == "tab" else 1
+    marked, spaced = _size_of_keys(split_keys(lines, separator)), _size_of_keys(map(str.split, lines))
+    return separator if marked <= allowance * spaced else "space"
 
 
 def is_all_quoted(sample: str) -> bool:
     """Whether every key stands in quotes, as R writes them. Then even keys between spaces may hold spaces."""
-    return all(map(_ALL_QUOTED.fullmatch, _first_lines(sample)))
+    return all(map(_ALL_QUOTED.fullmatch, first_lines(sample)))
 
 
-def _first_lines(sample: str) -> list[str]:
+def are_baskets(sample: str) -> bool:
+    """Whether lines that came with no format are lists of a few names that recur, as prose never is."""
+    lines = first_lines(sample)[:300]
+    if len(lines) < _FEWEST_BASKETS or not (separator := find_separator("\n".join(lines))):
+        return False
+    baskets = [list(filter(None, keys)) for keys in split_keys(lines, separator)]
+    keys = [key for basket in baskets for key in basket]
+    are_names = all(len(key.split()) <= 8 and not key.endswith(tuple(".!?。")) for key in keys)
+    in_lists = len(keys) > 1.8 * len(baskets) and len(set(map(len, baskets))) > 2
+    return are_names and in_lists and 2 * len(set(keys)) < len(keys)
+
+
+def item_columns(layout: Layout, of_items: bool) -> slice | None:
+    """Under a header, the columns of a row's keys: `order,item1,item2`, or a last one that runs on."""
+    names = layout.names
+    first = next((at for at, name in enumerate(names) if _ITEM_HEADING.fullmatch(name)), len(names))
+    if len(names) - first > 1 and all(map(_NUMBERED_HEADING.fullmatch, names[first + 1 :])):
+        return slice(first, None)
+    runs_on = 4 * sum(filled(row[len(names) :]) > 0 for row in layout.sample) > len(layout.sample)
+    if runs_on and layout.has_usual_header and (of_items or first == len(names) - 1):
+        return slice(len(names) - 1, None)
+    return None
+
+
+def first_lines(sample: str) -> list[str]:
     return [line.strip() for line in sample.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
 
 
@@ -59,18 +76,10 @@ def _size_of_keys(sequences: Iterable[list[str]]) -> float:
 
 def split_keys(lines: Iterable[str], separator: Separator) -> Iterator[list[str]]:
     """Each line's keys."""
-    mark = KEY_MARKS[separator]
+    mark = _KEY_MARKS[separator]
     for line in lines:
         line = line.strip()
-        if separator == "comma" and _PRINTED_LIST.fullmatch(line):
-            yield ["".join(forms).strip() for forms in _PRINTED_KEY.findall(line[1:-1])]
-        elif separator == "tab" and not _ALL_QUOTED.fullmatch(line):  # most TSV files have no quoting
+        if separator == "tab" and not _ALL_QUOTED.fullmatch(line):  # most TSV files have no quoting
             yield list(map(str.strip, line.split(mark)))
         else:
             yield split_cells(line, mark)
-
-
-def looks_like_items(sentences: list[list[str]]) -> bool:
-    """Whether nearly all tokens are codes, as no language's are."""
-    tokens = [token for sentence in sentences for token in sentence]
-    return sum(1 for token in tokens if _HAS_DIGIT.search(token)) > 0.7 * len(tokens)

@@ -1,8 +1,9 @@
 """Reading corpora once, into a vocabulary with counts and a file of token ids."""
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, overload
 
@@ -13,17 +14,25 @@ from wordwell.limits import Limits
 from wordwell.progress import Monitor
 from wordwell.schema.options import TrainOptions
 from wordwell.schema.warnings import WarningInfo
-from wordwell.text.blocks import token_too_long
-from wordwell.text.corpora import Block, source_blocks, token_list_blocks
+from wordwell.text.corpora import Block, ItemLists, numbered, source_blocks, token_list_blocks
 from wordwell.text.events.reading import grouped_events, holds_events
 from wordwell.text.files.source import Source
+from wordwell.text.formats.misreading import ALREADY_SPLIT
+from wordwell.text.memory import check_memory
+from wordwell.text.omissions import Omissions
 from wordwell.text.read_ahead import read_ahead
 from wordwell.text.readings import Readings
+from wordwell.text.tokens.dropping import Dropper
 from wordwell.text.tokens.interning import END, IN_LISTS, IN_TEXT, Interner
+from wordwell.text.tokens.languages import SAMPLE_BYTES
 from wordwell.text.tokens.phrases import join_phrases
 from wordwell.text.tokens.pipeline import Pipeline
 from wordwell.text.tokens.token_file import TokenFile
 from wordwell.text.tokens.tokenizing import Pieces, PieceScanner, PieceTokenizer
+
+# At the worst moment: while the hash table grows, or while the counts are sorted.
+_BYTES_A_TOKEN, _COPIES_OF_TEXT = 160, 4
+_FEW_TOKENS = 100_000
 
 
 class Keys(Sequence[str]):
@@ -91,16 +100,16 @@ def encode(
 ) -> EncodedCorpus:
     """Read the sources in order, and write their token ids into `folder`."""
     readings = Readings()
-    encoder = _Encoder(options, folder, monitor, limits)
-    size = sum(source.path.stat().st_size for source in sources)
+    encoder = _Encoder(options, Pipeline.for_text, folder, monitor, limits)
     if any(holds_events(source, limits) for source in sources):
-        Pipeline.for_sequences(options)  # refuses what would change a key, before the long work
-        with grouped_events(sources, folder, monitor, limits, readings) as groups:
-            blocks = (Block(data, is_sequences=True, listed=True) for data in groups.blocks())
-            corpus = encoder.encode(_scanned(blocks), None, readings)
+        stop_keys = Pipeline.for_sequences(options).stop_keys
+        with grouped_events(sources, stop_keys, folder, monitor, limits, readings) as groups:
+            blocks = numbered(groups.blocks(), "the events", is_sequences=True, listed=True)
+            corpus = encoder.encode(encoder.scanned(block for block in blocks), None, readings)
             return replace(corpus, events=Events(groups.users(), groups.timed, groups.ordered))
+    size = sum(source.path.stat().st_size for source in sources)
     # Three steps run side by side: unpacking and parsing, the scan for pieces, and the word rules.
-    scanned = read_ahead(_scanned(read_ahead(source_blocks(sources, limits, readings))))
+    scanned = read_ahead(encoder.scanned(read_ahead(source_blocks(sources, limits, readings))))
     return encoder.encode(scanned, size, readings)
 
 
@@ -108,27 +117,42 @@ def encode_token_lists(
     sentences: Iterable[Sequence[str]], options: TrainOptions, folder: Path, monitor: Monitor, limits: Limits
 ) -> EncodedCorpus:
     """The same for sentences that are split already. Tokens are kept exactly, unless options say not."""
-    options = options.model_copy(update={"tokenizer": options.tokenizer or "whitespace"})
+    encoder = _Encoder(options, Pipeline.for_token_lists, folder, monitor, limits)
     # The caller's iterable stays on the caller's thread: it may be a database cursor.
-    scanned = _scanned(token_list_blocks(sentences, Pipeline.for_text(options), limits))
-    return _Encoder(options, folder, monitor, limits).encode(scanned, None, Readings())
-
-
-def _scanned(blocks: Generator[Block]) -> Generator[tuple[Block, Pieces | None]]:
-    """Each block with its pieces, if it is text to which the word rules apply."""
-    scanner = PieceScanner()
-    with closing(blocks):
-        for block in blocks:
-            yield block, None if block.is_sequences or block.listed else scanner.scan(block.data)
+    readings = Readings()
+    blocks = token_list_blocks(
+        sentences, options, limits, isinstance(sentences, ItemLists), readings.of_lists
+    )
+    return encoder.encode(encoder.scanned(blocks), None, readings)
 
 
 class _Encoder:
-    def __init__(self, options: TrainOptions, folder: Path, monitor: Monitor, limits: Limits) -> None:
+    def __init__(
+        self,
+        options: TrainOptions,
+        text_pipeline: Callable[[TrainOptions, str], Pipeline],
+        folder: Path,
+        monitor: Monitor,
+        limits: Limits,
+    ) -> None:
         self._options, self._monitor, self._limits = options, monitor, limits
-        self._vocabulary = Interner()
-        self._pipeline = Pipeline.for_text(options)
+        self._vocabulary, self._dropped = Interner(), Omissions("tokens")
+        self._text_pipeline, self._pipeline = text_pipeline, Pipeline()
         folder.mkdir(parents=True, exist_ok=True)
         self._file = TokenFile(folder / "tokens.int32", monitor)
+
+    def scanned(self, blocks: Generator[Block]) -> Generator[tuple[Block, Pieces | None]]:
+        """Each block with its pieces, if it is text. The first block sets the pipeline."""
+        scanner = PieceScanner()
+        with closing(blocks):
+            for number, block in enumerate(blocks):
+                if number == 0 and block.is_sequences:
+                    self._pipeline = Pipeline.for_sequences(self._options)
+                elif number == 0:
+                    sample = "" if block.listed else block.data[:SAMPLE_BYTES].decode(errors="ignore")
+                    self._pipeline = self._text_pipeline(self._options, sample)
+                is_text = not (block.is_sequences or block.listed)
+                yield block, scanner.scan(self._pipeline.prepared(block.data)) if is_text else None
 
     def encode(
         self, scanned: Generator[tuple[Block, Pieces | None]], size: int | None, readings: Readings
@@ -137,8 +161,9 @@ class _Encoder:
             with closing(scanned), self._monitor.stage("read", size, "bytes"):
                 read, sentences = self._file.write(self._token_ids(scanned))
             if not read:
+                but = " but stop words and overlong tokens" if self._dropped.report() else ""
                 raise WordwellError(
-                    "no_vocabulary", "The corpus has no words. Upload a file with text in it."
+                    "no_vocabulary", f"The corpus has no words{but}. Upload a file with text in it."
                 )
             for _ in range(self._pipeline.phrases):
                 with self._monitor.stage("phrases", 3 * len(self._file), "tokens"):
@@ -157,27 +182,37 @@ class _Encoder:
             "tokens": total,
             "distinct_tokens": len(order),
             "joined_into_phrases": read - total,
+            "dropped_tokens": self._dropped.report(),
         }
-        tokens = np.memmap(self._file.path, np.int32, "r")
-        keys = Keys(self._vocabulary, order)
+        self._dropped.total = read + sum(each["count"] for each in self._dropped.report())
+        kept_whole = self._pipeline.tokenizer == "whitespace"
+        warnings = [each for each in readings.warnings() if not (kept_whole and each.code == ALREADY_SPLIT)]
         return EncodedCorpus(
-            keys, counts[order], tokens, self._pipeline, self._pipeline.opaque, report, readings.warnings()
+            Keys(self._vocabulary, order),
+            counts[order],
+            np.memmap(self._file.path, np.int32, "r"),
+            self._pipeline,
+            self._pipeline.opaque,
+            report,
+            (*warnings, *self._dropped.warnings()),
         )
 
-    def _token_ids(self, scanned: Iterable[tuple[Block, Pieces | None]]) -> Iterator[np.ndarray]:
-        vocabulary = self._vocabulary
+    def _token_ids(self, scanned: Iterator[tuple[Block, Pieces | None]]) -> Iterator[np.ndarray]:
+        first = list(islice(scanned, 1))  # which chooses the pipeline
+        vocabulary, position = self._vocabulary, 0
+        dropper = Dropper(self._pipeline.stop_keys, vocabulary, self._limits, self._dropped)
         tokenizer = PieceTokenizer(self._pipeline, vocabulary)
-        position = 0
-        for block, pieces in scanned:
-            if block.is_sequences and not self._pipeline.opaque:
-                self._pipeline = Pipeline.for_sequences(self._options)
-            known = vocabulary.count
+        for block, pieces in chain(first, scanned):
+            if vocabulary.count > _FEW_TOKENS:
+                check_memory(
+                    _BYTES_A_TOKEN * vocabulary.count + _COPIES_OF_TEXT * vocabulary.stored_bytes,
+                    f"The first {vocabulary.count:,} distinct tokens of the corpus",
+                    "If most are ids or numbers, take them out",
+                    self._limits,
+                )
             if pieces:
-                yield tokenizer.token_ids(pieces)
+                yield dropper.kept(tokenizer.token_ids(pieces), block)
             else:
-                yield vocabulary.scan(block.data, IN_LISTS if block.listed else IN_TEXT)
-            too_long = np.flatnonzero(vocabulary.sizes(known) > self._limits.token_bytes)
-            if len(too_long):
-                raise token_too_long(vocabulary[known + too_long[0]], self._limits)
+                yield dropper.kept(vocabulary.scan(block.data, IN_LISTS if block.listed else IN_TEXT), block)
             self._monitor.advance(max(0, block.position - position))
             position = max(position, block.position)

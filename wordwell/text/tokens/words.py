@@ -6,6 +6,7 @@ run once over many distinct pieces of a corpus, one to a line, and give what the
 
 import re
 import unicodedata
+from functools import partial
 
 import regex
 
@@ -53,6 +54,10 @@ _PUNCTUATION = regex.compile(
     rf"[^a-z\n\p{{L}}\p{{N}}\p{{M}} ]"
     rf"(?:(?=\n)(?<![+#%])|(?<![-._&@',:/+#%·\u200c\u200d])|(?<!{_INSIDE_A_TERM}))",
 )
+_SIGN = rf"(?<!{_WORD}|[#@&])[#@](?=\p{{L}})|[א-ת]״(?=[א-ת])|[א-ת]׳"
+_PUNCTUATION_BUT_SIGNS = regex.compile(rf"{_PUNCTUATION.pattern}(?:(?<![#@״׳])|(?<!{_SIGN}))")
+_TYPED_GERSHAYIM = re.compile('(?<=[א-ת])"(?=[א-ת]{1,3}(?![א-ת"]))')
+_LINK = re.compile(r"(?:https?://|ftp://|www\.(?<![\w.]www\.))[^\s<>\"\u2e80-\uffff]+")
 # From a character that may be an emoji, or of a script without spaces, to the end of its piece.
 _BEYOND_ALPHABETS = re.compile(
     r"([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2300-\uabff\uf900-\U0010ffff]\S*)"
@@ -73,29 +78,34 @@ def normalize(text: str) -> str:
     return unicodedata.normalize("NFC", _PILE_OF_MARKS.sub(r"\1", text, concurrent=False))
 
 
-def lower(text: str) -> str:
-    return text.replace("İ", "i").lower()  # str.lower would leave a loose dot above the i
+def without_links(text: str) -> str:
+    return _LINK.sub(" ", text) if "://" in text or "www." in text else text
 
 
-def space_words(text: str) -> str:
-    """The words of a text, with spaces between them and no punctuation."""
+def with_gershayim(text: str) -> str:
+    """Hebrew abbreviations with their own mark, for which keyboards give a quotation mark."""
+    return _TYPED_GERSHAYIM.sub("״", text) if '"' in text and not text.isascii() else text
+
+
+def space_words(text: str, signs: bool = False, traditional: bool = False) -> str:
+    """The words of a text, with spaces between them and no punctuation. The flags are a pipeline's steps."""
     if "<" in text or "&" in text or "\x1b" in text:
         text = _MARKUP.sub(" ", text, concurrent=False)
+    text = with_gershayim(text) if signs else text
+    without_punctuation = partial(
+        (_PUNCTUATION_BUT_SIGNS if signs else _PUNCTUATION).sub, " ", concurrent=False
+    )
+
+    def space_unspaced(piece: str) -> str:
+        parts = _EMOJI.split(segment(piece, traditional), concurrent=False)
+        parts[::2] = map(without_punctuation, parts[::2])
+        return " ".join(parts)
+
     # Splitting on a pattern with one group puts its matches at the odd places.
     parts = [text] if text.isascii() else _BEYOND_ALPHABETS.split(text)
-    parts[::2] = map(_without_punctuation, parts[::2])
-    parts[1::2] = map(_space_unspaced, parts[1::2])
+    parts[::2] = map(without_punctuation, parts[::2])
+    parts[1::2] = map(space_unspaced, parts[1::2])
     return "".join(parts)
-
-
-def _space_unspaced(piece: str) -> str:
-    parts = _EMOJI.split(segment(piece), concurrent=False)
-    parts[::2] = map(_without_punctuation, parts[::2])
-    return " ".join(parts)
-
-
-def _without_punctuation(text: str) -> str:
-    return _PUNCTUATION.sub(" ", text, concurrent=False)
 
 
 def space_characters(text: str) -> str:
