@@ -13,7 +13,7 @@ import tarfile
 import tempfile
 import threading
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -127,8 +127,12 @@ def each_reader(arguments: argparse.Namespace, folder: Path) -> Iterator[list[ob
 
 
 def time_and_memory(path: Path, warm_up: Path) -> tuple[float, int]:
-    """Seconds, and the most private memory that reading added to this process."""
     read(warm_up)
+    return peak_memory(lambda: read(path)[0])
+
+
+def peak_memory(work: Callable[[], float]) -> tuple[float, int]:
+    """What the work gives, and the most private memory that it added to this process."""
     process, done = psutil.Process(), threading.Event()
 
     def private() -> int:
@@ -142,7 +146,7 @@ def time_and_memory(path: Path, warm_up: Path) -> tuple[float, int]:
     samples = [private()]
     threading.Thread(target=watch).start()
     try:
-        return read(path)[0], max(samples) - samples[0]
+        return work(), max(samples) - samples[0]
     finally:
         done.set()
 

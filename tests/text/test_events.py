@@ -2,6 +2,7 @@
 
 import io
 import random
+import threading
 from collections import defaultdict
 from datetime import datetime, timedelta
 
@@ -16,7 +17,7 @@ from wordwell.limits import Limits
 from wordwell.progress import Monitor
 from wordwell.schema.options import TrainOptions
 from wordwell.text.catalogue import read_catalogue
-from wordwell.text.events.grouping import engine
+from wordwell.text.events.sorting import engine
 from wordwell.text.tokens.token_ids import encode
 
 HEADER = ["Order No", "SKU", "Product Name", "Qty", "Order Date", "Customer ID"]
@@ -157,6 +158,18 @@ def test_events_do_not_mix_with_text(tmp_path):
         "one kind"
         in refusal(lambda _: encode(sources, TrainOptions(), tmp_path, Monitor(), Limits()), 0).message
     )
+
+
+def test_a_listener_can_stop_the_grouping_and_nothing_is_left(tmp_path):
+    def stop(progress):
+        if progress.done:
+            raise InterruptedError
+
+    source = saved("order,item\n" + "1,A\n" * 3_000_000, tmp_path, format="events")
+    with pytest.raises(InterruptedError):
+        encode([source], TrainOptions(), tmp_path / "out", Monitor(stop), Limits())
+    assert not list((tmp_path / "out").iterdir())
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith(("read-", "sort-"))]
 
 
 def test_the_engine_reads_no_file(tmp_path):

@@ -45,7 +45,7 @@ class Block:
         return self.origins[-1].file, self.origins[-1].line + lines_before
 
 
-def numbered(blocks: Iterable[bytes], name: str, is_sequences: bool, listed: bool) -> Iterator[Block]:
+def _numbered(blocks: Iterable[bytes], name: str, is_sequences: bool, listed: bool) -> Iterator[Block]:
     """The blocks of one file, each with its origin."""
     line = 1
     for data in blocks:
@@ -89,7 +89,7 @@ def _blocks_by_file(sources: Sequence[Source], limits: Limits, readings: Reading
             for document in read_documents(upload):
                 if document.table:
                     raise mixed_kinds(document, source)
-                for block in numbered(
+                for block in _numbered(
                     document.blocks, document.name, document.format == "sequences", document.listed
                 ):
                     yield replace(block, position=done + upload.position)
@@ -130,11 +130,11 @@ def token_list_blocks(
     """Sentences that a Python caller has split. Unless the options say so, none is split again."""
     lists: Iterable[list[str]] = (_as_strings(tokens, omissions) for tokens in sentences)
     if not as_items and (options.tokenizer not in (None, "whitespace") or options.terms):
-        yield from numbered(record_blocks(map(" ".join, lists), limits), "the sentences", False, False)
+        yield from _numbered(record_blocks(map(" ".join, lists), limits), "the sentences", False, False)
         return
     if options.lowercase:
         lists = ([lower(token, options.language) for token in tokens] for tokens in lists)
-    yield from numbered(list_blocks(lists), "the sentences", as_items, True)
+    yield from _numbered(list_blocks(lists), "the sentences", as_items, True)
 
 
 def _as_strings(tokens: Any, omissions: Omissions) -> list[str]:

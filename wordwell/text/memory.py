@@ -3,6 +3,17 @@
 from wordwell.errors import WordwellError
 from wordwell.limits import MIB, Limits
 
+# At the worst moment: while the hash table grows, or while the counts are sorted.
+_BYTES_A_KEY, _COPIES_OF_TEXT = 160, 4
+_FEW_KEYS = 100_000
+
+
+def check_distinct(count: int, text_bytes: int, what: str, limits: Limits) -> None:
+    """For the keys that have been given ids so far."""
+    if count > _FEW_KEYS:
+        needed = _BYTES_A_KEY * count + _COPIES_OF_TEXT * text_bytes
+        check_memory(needed, f"The first {count:,} distinct {what}", "Leave out the rarest", limits)
+
 
 def check_memory(needed: int, what: str, way_out: str, limits: Limits) -> None:
     if needed > limits.job_memory:

@@ -9,7 +9,7 @@ from wordwell.limits import MIB, Limits
 from wordwell.schema.corpora import Preview, TokenOptions
 from wordwell.text.blocks import line_end, pieces
 from wordwell.text.catalogue import first_items
-from wordwell.text.events.reading import first_groups
+from wordwell.text.events.rows import first_groups
 from wordwell.text.files.containers import Upload
 from wordwell.text.files.source import Source
 from wordwell.text.formats.documents import Document, read_documents

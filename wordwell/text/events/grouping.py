@@ -1,134 +1,92 @@
-"""Events into groups, by DuckDB, which sorts on disk what does not fit its share of memory."""
+"""Events that are sorted by group, as sentences of item ids with the oldest first."""
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
-from itertools import chain, islice
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from collections.abc import Callable, Generator, Iterable, Iterator
+from typing import IO, Any
 
 import numpy as np
 
-from wordwell.errors import WordwellError
-from wordwell.limits import GIB, MIB, Limits
-from wordwell.machine import usable_cores
-from wordwell.progress import Monitor
-from wordwell.text.blocks import KEY_END, LIST_END
+from wordwell.limits import Limits
+from wordwell.text.memory import check_memory
+from wordwell.text.tokens.interning import END
 
-_ENGINE_BYTES = GIB
-_THREAD_BYTES = 128 * MIB  # the least with which one of the engine's threads can sort on disk
-_BATCH_ROWS = 1 << 17
-_TICK_SECONDS = 0.1
+EVENT = np.dtype([("time", "f8"), ("line", "i8"), ("item", "i4"), ("usr", "i4"), ("swap", "i4")])
+"""`time` and `swap` are as `Times.read` gives them. A user who is not known is −1."""
 
-_GROUPS = """
-    CREATE TABLE groups AS
-    SELECT grp, usr, varied, spread,
-        (row_number() OVER (ORDER BY first NULLS FIRST, try_cast(grp AS BIGINT), grp))::INTEGER AS number
-    FROM (
-        SELECT grp, min(usr) AS usr, min({time}) AS first,
-            min(hash(item)) < max(hash(item)) AS varied, min({time}) < max({time}) AS spread
-        FROM events GROUP BY grp
-    )
-"""
-_SORTED = """
-    SELECT number, {time} AS moment, item, line FROM events JOIN groups USING (grp)
-    ORDER BY number, {order} item
-"""
-_USERS = """
-    SELECT (CASE WHEN usr IS NULL THEN -1 ELSE dense_rank() OVER (ORDER BY usr) - 1 END)::INTEGER AS usr
-    FROM groups ORDER BY number
-"""
+_CHUNK_ROWS = 1 << 16
+_GROUP_BYTES = 64  # its start, size, time, user and place, and their copies while they are sorted
 
 
 class Groups:
-    """`add` the events, `arrange` them, and then read. No query holds any text of the user's."""
+    """The events wait in `file`, so that memory follows only the number of groups."""
 
-    def __init__(self, engine: Any, monitor: Monitor, on_repeats: Callable[[np.ndarray], None]) -> None:
-        self._engine, self._monitor, self._on_repeats = engine, monitor, on_repeats
-        self.timed = self.ordered = False
-        self._time = "time"
-        engine.execute(
-            "CREATE TABLE events (grp TEXT, item TEXT, usr TEXT, time DOUBLE, swap INTEGER, line BIGINT)"
-        )
-
-    def add(self, batch: Any) -> None:
-        self._engine.from_arrow(batch).insert_into("events")
-
-    def arrange(self, timed: bool, day_first: bool) -> None:
-        self._time = "time + swap" if day_first else "time"
-        self._run(_GROUPS.format(time=self._time))
-        share = self._run("SELECT avg(spread::INTEGER) FROM groups WHERE varied").fetchall()[0][0]
-        self.timed, self.ordered = timed, (share or 0) > 0.5
-
-    def users(self) -> np.ndarray:
-        return self._run(_USERS).fetchnumpy()["usr"]
-
-    def blocks(self) -> Iterator[bytes]:
-        """The groups as lists of keys. The lines that repeat another go to `on_repeats`."""
-        import pyarrow
+    def __init__(self, batches: Iterable[Any], file: IO[bytes], limits: Limits) -> None:
         import pyarrow.compute as pc
 
-        time, order = (f"coalesce({self._time}, '-inf')", "moment,") if self.ordered else ("0", "")
-        last = None
-        for batch in self._run(_SORTED.format(time=time, order=order), streamed=True):
-            if last is None:
-                yield KEY_END.join([batch["item"][0].as_py().encode(), b""])
-            both = batch if last is None else pyarrow.concat_batches([last, batch])
-            before, rows, last = both[:-1], both[1:], both[-1:]
-            same = {name: pc.equal(rows[name], before[name]) for name in ("number", "moment", "item")}
-            repeats = pc.and_(pc.and_(same["number"], same["moment"]), same["item"])
-            self._on_repeats(pc.max_element_wise(rows["line"], before["line"]).filter(repeats).to_numpy())
-            marks = pc.if_else(same["number"], KEY_END, LIST_END)
-            keys = pc.binary_join_element_wise(marks, rows["item"].cast("binary"), b"")
-            keys = keys.filter(pc.invert(repeats))
-            yield (
-                pc.binary_join(pyarrow.ListArray.from_arrays([0, len(keys)], keys), b"")[0].as_py() + KEY_END
+        starts, rows, groups, last = [], 0, 0, None
+        for batch in filter(len, batches):
+            ids = batch["grp"]
+            differs = pc.not_equal(ids[1:], ids[:-1]).to_numpy(zero_copy_only=False)
+            starts.append(rows + np.flatnonzero(np.append(ids[0].as_py() != last, differs)))
+            rows, groups, last = rows + len(batch), groups + len(starts[-1]), ids[-1].as_py()
+            check_memory(_GROUP_BYTES * groups, f"{groups:,} groups of events", "Send fewer", limits)
+            events = np.empty(len(batch), EVENT)
+            for name in EVENT.names or ():
+                events[name] = batch[name].to_numpy()
+            file.write(events.data)
+        file.flush()
+        self._events = np.asarray(np.memmap(file, EVENT, "r")) if rows else np.zeros(0, EVENT)
+        self._starts = np.concatenate([*starts, [rows]])
+        self._order = np.arange(groups)
+        self._day_first = self.ordered = False
+        self.users = np.zeros(groups, np.int32)
+
+    def arrange(self, user_ranks: np.ndarray, day_first: bool, tick: Callable[[], None]) -> None:
+        """Put the groups in order, and find their users and whether the order within them means anything."""
+        self._day_first = day_first
+        nobody = len(user_ranks)
+        ranks, firsts = np.append(user_ranks, nobody), np.zeros(len(self._order))
+        varied = spread = 0
+        for groups, events, sizes in self._chunks():
+            starts, times = np.cumsum(sizes) - sizes, self._times(events)
+            firsts[groups] = np.minimum.reduceat(times, starts)
+            self.users[groups] = np.minimum.reduceat(ranks[events["usr"]], starts)
+            several = np.minimum.reduceat(events["item"], starts) < np.maximum.reduceat(
+                events["item"], starts
             )
-        yield LIST_END
+            varied += int(several.sum())
+            spread += int((several & (firsts[groups] < np.maximum.reduceat(times, starts))).sum())
+            tick()
+        self.ordered = 2 * spread > varied
+        self._order = np.argsort(firsts, kind="stable")
+        numbers = np.cumsum(np.bincount(self.users, minlength=nobody + 1) > 0, dtype=np.int32) - 1
+        numbers[nobody] = -1
+        self.users = numbers[self.users[self._order]]
 
-    def _run(self, query: str, streamed: bool = False) -> Any:
-        """On a thread of its own, so that the job can be cancelled meanwhile."""
+    def sentences(
+        self, item_ranks: np.ndarray, on_repeats: Callable[[np.ndarray], None]
+    ) -> Generator[np.ndarray]:
+        """Item ids with END after each group. `on_repeats` hears the lines that repeat another."""
+        for _, events, sizes in self._chunks():
+            owners = np.repeat(np.arange(len(sizes)), sizes)
+            moments = np.unique(self._times(events), return_inverse=True)[1] if self.ordered else 0 * owners
+            places = (owners, moments, item_ranks[events["item"]])
+            keys = np.ravel_multi_index(places, [int(place.max()) + 1 for place in places])
+            order = np.argsort(keys)
+            keys, lines = keys[order], events["line"][order]
+            is_new = np.append(True, keys[1:] != keys[:-1])
+            on_repeats(np.maximum(lines[1:], lines[:-1])[~is_new[1:]])
+            yield np.insert(events["item"][order[is_new]], np.cumsum(is_new)[np.cumsum(sizes) - 1], END)
 
-        def run() -> Any:
-            if not streamed:
-                return self._engine.execute(query)
-            batches = filter(len, self._engine.sql(query).to_arrow_reader(_BATCH_ROWS))
-            return chain(list(islice(batches, 1)), batches)  # the first waits for the sort
+    def _times(self, events: np.ndarray) -> np.ndarray:
+        return events["time"] + events["swap"] if self._day_first else events["time"]
 
-        with ThreadPoolExecutor(1, "group-events") as thread:
-            running = thread.submit(run)
-            try:
-                while not wait([running], _TICK_SECONDS).done:
-                    self._monitor.advance()
-            except BaseException:
-                self._engine.interrupt()
-                raise
-        return running.result()
-
-
-@contextmanager
-def engine(folder: Path | None, limits: Limits) -> Iterator[Any]:
-    """A database that can open no file and load no extension. It spills into `folder`."""
-    import duckdb  # starts threads, which a worker must not have before it forks
-
-    memory = max(_THREAD_BYTES, min(_ENGINE_BYTES, limits.job_memory // 2))
-    with TemporaryDirectory(prefix="wordwell-", dir=folder) as spill:
-        settings: dict[str, Any] = {
-            "temp_directory": spill,
-            "memory_limit": f"{memory}B",
-            "threads": min(usable_cores(), memory // _THREAD_BYTES),
-            "autoinstall_known_extensions": False,
-            "autoload_known_extensions": False,
-            "python_enable_replacements": False,
-        }
-        try:
-            with duckdb.connect(config=settings) as database:
-                database.execute("SET enable_external_access = false; SET enable_progress_bar = false")
-                yield database
-        except duckdb.OutOfMemoryException:
-            raise WordwellError(
-                "not_enough_memory",
-                f"The events cannot be grouped in {memory // MIB:,} MiB of memory and the free disk space. "
-                "Send fewer, free some disk, or raise WORDWELL_MAX_JOB_MEMORY_BYTES.",
-            ) from None
+    def _chunks(self) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """The groups in their present order, some at a time: their numbers, events and sizes."""
+        for first in range(0, len(self._order), _CHUNK_ROWS):
+            many = self._order[first : first + _CHUNK_ROWS]
+            chunk_of = np.cumsum(self._starts[many + 1] - self._starts[many]) // _CHUNK_ROWS
+            for groups in np.split(many, np.flatnonzero(np.diff(chunk_of)) + 1):
+                starts = self._starts[groups]
+                sizes = self._starts[groups + 1] - starts
+                rows = np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
+                yield groups, self._events.take(rows), sizes

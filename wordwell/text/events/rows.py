@@ -1,24 +1,47 @@
 """The rows of a table as events, less those that are blank or returns."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordwell.text.events.columns import EventColumns
+from wordwell.text.events.columns import EventColumns, event_columns
 from wordwell.text.events.times import Times
 from wordwell.text.files.containers import Upload
 from wordwell.text.formats.table import Table, text_column
 
 # How databases, R, pandas and spreadsheets write a missing value.
 _BLANKS = ["", "NULL", "null", "\\N", "NA", "N/A", "#N/A", "NaN", "nan", "NaT", "None", "<NA>"]
+_LONGEST_BLANK = max(map(len, _BLANKS))
+_PREVIEWED_ROWS = 2000
 _NOT_ABOVE_ZERO = r"^(?:[-−(].*\d.*|.*\d-|0+(?:[.,]0*)?)$"
 
 
-def event_batches(
+class EventRows(NamedTuple):
+    """Some events. The first three are Arrow arrays of strings, with null for a user who is not known."""
+
+    groups: Any
+    items: Any
+    users: Any | None
+    times: np.ndarray
+    swaps: np.ndarray
+    lines: np.ndarray
+
+
+def first_groups(table: Table, upload: Upload) -> tuple[dict[str, str], list[list[str]]]:
+    """For a preview: the columns that are read, and the groups of the first rows as the file has them."""
+    columns = event_columns(table, upload.source.options)
+    groups: dict[str, dict[str, None]] = {}
+    for rows in islice(event_rows(table, columns, upload, Times()), 1):
+        for group, item in zip(rows.groups[:_PREVIEWED_ROWS], rows.items, strict=False):
+            groups.setdefault(group.as_py(), {})[item.as_py()] = None
+    return columns.facts(), list(map(list, groups.values()))
+
+
+def event_rows(
     table: Table, columns: EventColumns, upload: Upload, times: Times, stop_keys: Iterable[str] = ()
-) -> Iterator[Any]:
-    """Arrow tables of `grp`, `item`, `usr`, `time`, `swap` (see `Times.read`) and `line`."""
+) -> Iterator[EventRows]:
     import pyarrow
     import pyarrow.compute as pc
 
@@ -27,7 +50,7 @@ def event_batches(
     fields = list(filter(None, [columns.group, columns.item, *columns.time, columns.user, columns.quantity]))
     for batch in table.batches(fields):
         cells = dict(zip(fields, map(text_column, batch.columns), strict=True))
-        blank = {field: _mask(pc.is_in(column, blanks)) for field, column in cells.items()}
+        blank = {field: _are_among(column, blanks) for field, column in cells.items()}
         left = ~np.logical_and.reduce(list(blank.values()))  # an empty row is no record
         upload.omissions.total += int(left.sum())
         faults = {
@@ -48,23 +71,26 @@ def event_batches(
             if len(lines := batch.lines[rows & left]):
                 upload.omissions.add(reason, table.name, int(lines[0]), len(lines))
                 left &= ~rows
+        if not len(lines := batch.lines[left]):
+            continue
         kept = {field: _kept(column, blank[field], left) for field, column in cells.items()}
-        lines = batch.lines[left]
         time = swap = np.zeros(len(lines))
-        if columns.time and len(lines):
+        if columns.time:
             written, *clock = (kept[field] for field in columns.time)
             written = pc.binary_join_element_wise(written, clock[0].fill_null(""), " ") if clock else written
             time, swap = times.read(written, lines, table.name)
-        yield pyarrow.table(
-            {
-                "grp": kept[columns.group],
-                "item": kept[columns.item],
-                "usr": kept[columns.user] if columns.user else pyarrow.nulls(len(lines), "string"),
-                "time": pyarrow.array(time, from_pandas=True),
-                "swap": swap.astype(np.int32),
-                "line": lines,
-            }
+        yield EventRows(
+            kept[columns.group], kept[columns.item], kept.get(columns.user or ""), time, swap, lines
         )
+
+
+def _are_among(column: Any, values: Any) -> np.ndarray:
+    """Ids and times are longer than any spelling of a blank, and their lengths cost less than a look-up."""
+    import pyarrow.compute as pc
+
+    if (pc.min(pc.binary_length(column)).as_py() or 0) > _LONGEST_BLANK:
+        return np.zeros(len(column), bool)
+    return _mask(pc.is_in(column, values))
 
 
 def _mask(booleans: Any) -> np.ndarray:

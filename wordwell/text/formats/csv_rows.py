@@ -110,13 +110,14 @@ class _Reader:
         import pyarrow
         from pyarrow import csv as arrow_csv
 
-        layout, count = self._layout, block.count("\n")
+        layout = self._layout
         mark, quoting = layout.dialect["delimiter"], layout.dialect["quoting"]
         if mark == NO_MARK or "escapechar" in layout.dialect or ('"' in block and f'{mark} "' in block):
             return None
         names = list(map(str, range(len(layout.names))))
         wanted = {names[index]: pyarrow.string() for index in indices}
         data = (block + "\n").encode()  # the empty last row is lost if a quotation mark is left open
+        count = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))) - 1
         try:
             table = arrow_csv.read_csv(
                 pyarrow.BufferReader(data),

@@ -31,6 +31,7 @@ from wordwell.text.formats.sequences import (
 )
 from wordwell.text.formats.table import Table, Value
 from wordwell.text.formats.wrapping import is_wrapped, unwrap
+from wordwell.text.read_ahead import read_ahead
 
 _SAMPLE_CHARACTERS = 1 << 18
 _NAMED_AS_TABLE = re.compile(r"\.[ct]sv(?:\.(?:gz|bz2|xz|zst))?$", re.IGNORECASE)
@@ -103,7 +104,9 @@ class _Reader:
         if asked == "text":
             return self._text(sample, blocks)
         if asked == "mediawiki" or (not asked and mediawiki.is_dump(sample)):
-            articles = mediawiki.article_texts(blocks, name, limits, self._upload.omissions)
+            articles = mediawiki.article_texts(
+                read_ahead(block for block in blocks), name, limits, self._upload.omissions
+            )
             return Document("mediawiki", text_blocks(map("".join, batches(articles)), limits))
         if asked == "jsonl" or (asked not in ("csv", "parquet") and looks_like_json(sample)):
             return self.tabular(json_table(whole_lines(blocks, name, limits), name, limits))

@@ -59,4 +59,6 @@ def text_column(column: Any) -> Any:
             column = column.cast("int64")
     elif isinstance(column.type, pyarrow.UuidType):
         column = pyarrow.array([cell and str(cell) for cell in column.to_pylist()], "string")
-    return pc.utf8_trim_whitespace(column.cast("string").fill_null(""))
+    is_text = not pyarrow.types.is_primitive(column.type)
+    column = column.cast("string").fill_null("")
+    return pc.ascii_trim_whitespace(column) if is_text else column

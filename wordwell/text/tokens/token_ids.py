@@ -14,11 +14,11 @@ from wordwell.limits import Limits
 from wordwell.progress import Monitor
 from wordwell.schema.options import TrainOptions
 from wordwell.schema.warnings import WarningInfo
-from wordwell.text.corpora import Block, ItemLists, numbered, source_blocks, token_list_blocks
-from wordwell.text.events.reading import grouped_events, holds_events
+from wordwell.text.corpora import Block, ItemLists, source_blocks, token_list_blocks
+from wordwell.text.events.log import EventLog, holds_events
 from wordwell.text.files.source import Source
 from wordwell.text.formats.misreading import ALREADY_SPLIT
-from wordwell.text.memory import check_memory
+from wordwell.text.memory import check_distinct
 from wordwell.text.omissions import Omissions
 from wordwell.text.read_ahead import read_ahead
 from wordwell.text.readings import Readings
@@ -29,10 +29,6 @@ from wordwell.text.tokens.phrases import join_phrases
 from wordwell.text.tokens.pipeline import Pipeline
 from wordwell.text.tokens.token_file import TokenFile
 from wordwell.text.tokens.tokenizing import Pieces, PieceScanner, PieceTokenizer
-
-# At the worst moment: while the hash table grows, or while the counts are sorted.
-_BYTES_A_TOKEN, _COPIES_OF_TEXT = 160, 4
-_FEW_TOKENS = 100_000
 
 
 class Keys(Sequence[str]):
@@ -102,11 +98,7 @@ def encode(
     readings = Readings()
     encoder = _Encoder(options, Pipeline.for_text, folder, monitor, limits)
     if any(holds_events(source, limits) for source in sources):
-        stop_keys = Pipeline.for_sequences(options).stop_keys
-        with grouped_events(sources, stop_keys, folder, monitor, limits, readings) as groups:
-            blocks = numbered(groups.blocks(), "the events", is_sequences=True, listed=True)
-            corpus = encoder.encode(encoder.scanned(block for block in blocks), None, readings)
-            return replace(corpus, events=Events(groups.users(), groups.timed, groups.ordered))
+        return encoder.encode_events(sources, readings)
     size = sum(source.path.stat().st_size for source in sources)
     # Three steps run side by side: unpacking and parsing, the scan for pieces, and the word rules.
     scanned = read_ahead(encoder.scanned(read_ahead(source_blocks(sources, limits, readings))))
@@ -157,9 +149,20 @@ class _Encoder:
     def encode(
         self, scanned: Generator[tuple[Block, Pieces | None]], size: int | None, readings: Readings
     ) -> EncodedCorpus:
+        with closing(scanned):
+            return self._stored(self._token_ids(scanned), size, readings)
+
+    def encode_events(self, sources: Sequence[Source], readings: Readings) -> EncodedCorpus:
+        self._pipeline = Pipeline.for_sequences(self._options)
+        log = EventLog(self._vocabulary, self._pipeline.stop_keys, self._limits, readings)
+        groups = log.read(sources, self._file.path.parent, self._monitor)
+        corpus = self._stored(log.sentences(groups, self._monitor), None, readings)
+        return replace(corpus, events=Events(groups.users, log.timed, groups.ordered))
+
+    def _stored(self, ids: Iterable[np.ndarray], size: int | None, readings: Readings) -> EncodedCorpus:
         try:
-            with closing(scanned), self._monitor.stage("read", size, "bytes"):
-                read, sentences = self._file.write(self._token_ids(scanned))
+            with self._monitor.stage("read", size, "bytes"):
+                read, sentences = self._file.write(ids)
             if not read:
                 but = " but stop words and overlong tokens" if self._dropped.report() else ""
                 raise WordwellError(
@@ -203,13 +206,7 @@ class _Encoder:
         dropper = Dropper(self._pipeline.stop_keys, vocabulary, self._limits, self._dropped)
         tokenizer = PieceTokenizer(self._pipeline, vocabulary)
         for block, pieces in chain(first, scanned):
-            if vocabulary.count > _FEW_TOKENS:
-                check_memory(
-                    _BYTES_A_TOKEN * vocabulary.count + _COPIES_OF_TEXT * vocabulary.stored_bytes,
-                    f"The first {vocabulary.count:,} distinct tokens of the corpus",
-                    "If most are ids or numbers, take them out",
-                    self._limits,
-                )
+            check_distinct(vocabulary.count, vocabulary.stored_bytes, "tokens", self._limits)
             if pieces:
                 yield dropper.kept(tokenizer.token_ids(pieces), block)
             else:
