@@ -3,6 +3,7 @@
 import contextlib
 import io
 import lzma
+import re
 import shutil
 import sys
 import tarfile
@@ -10,7 +11,7 @@ import tempfile
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
@@ -21,7 +22,9 @@ from xopen import xopen
 
 from wordwell.errors import WordwellError
 from wordwell.limits import MIB, Limits
+from wordwell.schema.warnings import WarningInfo
 from wordwell.text.files.source import Source
+from wordwell.text.omissions import Omissions
 
 if sys.version_info >= (3, 14):
     from compression.zstd import ZstdError
@@ -29,6 +32,7 @@ else:
     from backports.zstd import ZstdError
 
 PARQUET = "application/vnd.apache.parquet"
+EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 ZIP, _TAR = "application/zip", "application/x-tar"
 _COMPRESSIONS = {
     "application/gzip": "gz",
@@ -40,7 +44,7 @@ _BINARY_NAMES = {
     "application/pdf": "a PDF",
     "application/rtf": "an RTF document",
     "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "a Word file",
-    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": "an Excel workbook",
+    EXCEL: "an Excel workbook",
     "application/vnd.openxmlformats-officedocument.presentationml.presentation": "a PowerPoint file",
     "application/x-ole-storage": "a Word, Excel or PowerPoint file",
     "application/octet-stream": "binary data",
@@ -51,6 +55,7 @@ _SIGNATURES = {
     b"\xd0\xcf\x11\xe0": "application/x-ole-storage",
     b"{\\rtf": "application/rtf",
 }
+_WORKBOOK_PART = re.compile(rb"(?s)PK\x03\x04.{26}xl/")
 _DAMAGE = (EOFError, OSError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error, ZstdError)
 
 _HEAD_BYTES = 4096
@@ -76,6 +81,8 @@ class Upload:
         self.compression: str | None = None
         self.is_archive = False
         self.skipped: list[str] = []
+        self.omissions = Omissions()
+        self._warnings: dict[str, WarningInfo] = {}
         # The same text passes through each layer of packing, so each has its own count.
         self._bytes_by_layer: Counter[str] = Counter()
         self._size = source.path.stat().st_size
@@ -91,6 +98,15 @@ class Upload:
     def position(self) -> int:
         """How far into the file, as it was sent, the reading has come."""
         return self._file.tell()
+
+    @property
+    def warnings(self) -> list[WarningInfo]:
+        return [*self._warnings.values(), *self.omissions.warnings()]
+
+    def warn(self, warnings: Iterable[WarningInfo]) -> None:
+        """Only the first of each kind is kept, since an archive may hold thousands of like files."""
+        for warning in warnings:
+            self._warnings.setdefault(warning.code, warning)
 
     def __iter__(self) -> Iterator[Member]:
         name = self.source.name
@@ -197,7 +213,7 @@ class _Metered(io.RawIOBase):
 
 
 def is_readable(member: Member) -> bool:
-    return member.media_type.startswith("text/") or member.media_type == PARQUET
+    return member.media_type.startswith("text/") or member.media_type in (PARQUET, EXCEL)
 
 
 def binary_kind(member: Member) -> str:
@@ -231,6 +247,8 @@ def _identified(name: str, stream: Any) -> Member:
     for signature, media_type in _SIGNATURES.items():
         if head.startswith(signature):
             return Member(name, media_type, stream)
+    if head.startswith(b"PK\x03\x04") and _WORKBOOK_PART.search(head):
+        return Member(name, EXCEL, stream)
     found = chardet.detect(head, compat_names=False)
     return Member(name, found["mime_type"] or "text/plain", stream, found["encoding"])
 
