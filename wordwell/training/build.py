@@ -15,10 +15,13 @@ from wordwell.schema.options import TrainOptions
 from wordwell.text.files.source import Source
 from wordwell.text.tokens.token_ids import EncodedCorpus, encode, encode_token_lists
 from wordwell.training.checkpoints import Checkpoints
+from typing import Self
+from wordwell.training.items.order import as_sets
+from wordwell.training.recipe import spelling
 from wordwell.training.recipe.defaults import ResolvedOptions, choose
 from wordwell.training.recipe.final_vectors import aligned, model_contents
 from wordwell.training.recipe.lexicon import choose_words, make_lexicon
-from wordwell.training.recipe.parent import inherit_options, inherit_rows
+from wordwell.training.recipe.parent import inherit_options, inherit_rows, moves_coordinates
 from wordwell.training.recipe.resources import check_memory, share_rows
 from wordwell.training.recipe.setup import Setup
 from wordwell.training.trainer import Diverged, Trainer
@@ -50,17 +53,44 @@ def build_model(
     parent: Model | None = None,
     align_to: Model | None = None,
 ) -> None:
-    options = inherit_options(options, parent) if parent else options
-    encoded = read_corpus(corpus, options, workspace)
-    resolved = choose(options, encoded, has_parent=parent is not None)
-    check_alignable(resolved, align_to)
-    contents = train(encoded, resolved, workspace, parent, may_slow=options.learning_rate is None)
-    save(contents, folder, workspace, parent, align_to)
+    study = Study.of(corpus, options, workspace, parent, align_to)
+    save(study.finish(study.fit(study.resolved)), folder, workspace, parent, align_to)
 
 
-def check_alignable(resolved: ResolvedOptions, align_to: Model | None) -> None:
-    if align_to:
-        check_width(resolved.dim * (2 if resolved.vectors == "concat" else 1), align_to)
+@dataclass(frozen=True)
+class Study:
+    """A corpus that has been read, and all else that is settled before any training."""
+
+    corpus: EncodedCorpus
+    options: TrainOptions  # as asked, with what a parent or `align_to` hands down
+    resolved: ResolvedOptions
+    workspace: Workspace
+    parent: Model | None
+
+    @classmethod
+    def of(
+        cls, corpus: Corpus, asked: TrainOptions, workspace: Workspace, parent: Model | None, align_to: Model | None
+    ) -> Self:
+        options = inherit_options(asked, parent) if parent else asked
+        if align_to and not options.dim:
+            dim = align_to.manifest.dim // (2 if options.vectors == "concat" else 1)
+            options = options.model_copy(update={"dim": max(1, dim)})
+        encoded = read_corpus(corpus, options, workspace)
+        resolved = choose(options, encoded, parent is not None, asked.names_algorithm)
+        if not (resolved.ordered or encoded.events and not encoded.events.ordered):
+            encoded = as_sets(encoded, workspace.scratch)
+            resolved = choose(options.model_copy(update={"ordered": False}), encoded, parent is not None, asked.names_algorithm)
+        width = resolved.dim * (2 if resolved.vectors == "concat" else 1)
+        workspace.limits.check_dim(width)
+        if align_to:
+            check_width(width, align_to)
+        return cls(encoded, options, resolved, workspace, parent)
+
+    def fit(self, resolved: ResolvedOptions) -> ModelContents:
+        return train(self.corpus, resolved, self.workspace, self.parent, self.options.learning_rate is None)
+
+    def finish(self, contents: ModelContents) -> ModelContents:
+        return contents
 
 
 def read_corpus(corpus: Corpus, options: TrainOptions, workspace: Workspace) -> EncodedCorpus:
@@ -102,7 +132,7 @@ def _train_once(
         weights.randomize(lexicon.input_rows, resolved.dim, resolved.init_scale, resolved.seed)
         weights.write(setup.position_rows, np.arange(resolved.row_width) < resolved.dim)
         if parent:
-            inherit_rows(weights, lexicon, parent)
+            inherit_rows(weights, setup, parent)
         trainer = Trainer(setup, weights, resolved, workspace.scratch)
     outcome = trainer.run(workspace.monitor, workspace.checkpoints)
     with workspace.monitor.stage("save"):
@@ -118,7 +148,9 @@ def save(
         related = {"parent": parent, "align_to": align_to}
         options = contents.options | {name: model and model.id for name, model in related.items()}
         contents = dataclasses.replace(contents, options=options)
-        write_model(folder, aligned(contents, align_to) if align_to else contents)
+        if target := align_to or (parent if parent and moves_coordinates(contents, parent) else None):
+            contents = aligned(contents, target)
+        write_model(folder, contents)
 
 
 def warm_up() -> None:
@@ -128,3 +160,4 @@ def warm_up() -> None:
         (scratch / "text").write_text("one two three, two one\n" * 8)
         options = TrainOptions(objective="hierarchical", dim=4, epochs=1, min_count=1, subsample=0, threads=1)
         build_model([Source(scratch / "text")], options, scratch / "model", Workspace(scratch))
+    spelling.warm_up()

@@ -15,7 +15,7 @@ from wordwell.progress import Monitor
 from wordwell.schema.options import TuneOptions
 from wordwell.schema.records import Progress
 from wordwell.text.tokens.token_ids import EncodedCorpus
-from wordwell.training.build import Corpus, Workspace, check_alignable, read_corpus, save, train
+from wordwell.training.build import Corpus, Study, Workspace, save, train
 from wordwell.training.holdout import hold_out_last_items
 from wordwell.training.recipe.defaults import ResolvedOptions, choose
 from wordwell.training.recipe.parent import inherit_options
@@ -40,9 +40,9 @@ def tune_model(
 ) -> None:
     """Write the best model found, with the trials and its score under `tuning` in its report."""
     deadline = time.monotonic() + options.budget_seconds
-    options = inherit_options(options, parent) if parent else options
     test = read_test(test_file, options.kind, workspace.limits) if test_file else None
-    whole = studied = read_corpus(corpus, options, workspace)
+    study = Study.of(corpus, options, workspace, parent, align_to)
+    whole = studied = study.corpus
     if test is None:
         studied, test = hold_out_last_items(whole, workspace.scratch / "studied.int32", options.seed)
     choosing, reporting = test.split(SEARCH_SHARE, options.seed)
@@ -52,9 +52,9 @@ def tune_model(
             f"The test has {len(test)} cases, too few to choose by and still score fairly. "
             f"Give at least {FEWEST_CASES} different ones.",
         )
-    defaults = choose(options, studied, has_parent=parent is not None)
-    check_alignable(defaults, align_to)
-    fixed = {*options.model_dump(exclude_none=True), *(["dim"] if align_to else [])}
+    defaults, fixed = study.resolved, set(study.options.model_dump(exclude_none=True))
+    if defaults.is_tied or options.position_weights:
+        fixed.add("architecture")
     space = {
         name: values for name, values in _space(defaults, whole.is_sequences).items() if name not in fixed
     }
@@ -72,7 +72,7 @@ def tune_model(
         "best_trial": best.number,
         "trials": search.trials,
     }
-    save(contents, folder, workspace, parent, align_to)
+    save(study.finish(contents), folder, workspace, parent, align_to)
 
 
 def _space(defaults: ResolvedOptions, is_sequences: bool) -> dict[str, BaseDistribution]:
@@ -168,6 +168,8 @@ class _Search:
     ) -> _Result:
         """Train and score, with fewer epochs if those asked for would take more than `seconds`."""
         began = time.monotonic()
+        if resolved.architecture == "skipgram":
+            resolved = dataclasses.replace(resolved, position_weights=False)
         try:
             contents = self._train(resolved, seconds)
         except _TooSlow as slow:

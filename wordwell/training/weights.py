@@ -51,7 +51,7 @@ class Weights:
         _randomize(self.shared, self.places[:rows], columns, float(scale), np.uint64(seed))
 
     def write(self, rows: NDArray | slice, values: NDArray | np.float32) -> None:
-        self.shared[self.places[rows], : self.dim] = values
+        self.shared[self.places[rows], : values.shape[-1] if values.ndim else self.dim] = values
 
     def read(self, rows: slice) -> NDArray:
         return self.shared[self.places[rows], : self.dim]

@@ -1,25 +1,23 @@
-"""Which words stand side by side. Such words go together, and seldom replace each other."""
-
-from dataclasses import dataclass
+"""Words that stand side by side, such as "pressure cooker". They go together, and seldom replace each other."""
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from wordwell.training.recipe.lexicon import Lexicon
+from wordwell.vectors.analysis.alignment import unit_rows
 
 SAMPLE_TOKENS, STRETCHES = 1_500_000, 64
-REACH = 2  # which also finds "black and white"
-LEAST_COUNT, LEAST_SHARE = 3, 0.1  # of the rarer word's occurrences
+REACH = 2
+LEAST_COUNT, LEAST_SHARE = 3, 0.05  # of the rarer word's occurrences
+FIXED_ORDER = 0.8  # of a pair's occurrences; words that can swap places, as in "lemon or lime", are alike
+SEPARATION = 0.25  # more would part the words that people do call related, such as "credit" and "card"
 
 
-@dataclass(frozen=True)
 class Collocates:
-    together: csr_array  # by the lower row of two, and the higher
-    counts: NDArray  # in the same sample
+    """From a sample of the corpus."""
 
-    @classmethod
-    def of(cls, lexicon: Lexicon) -> "Collocates":
+    def __init__(self, lexicon: Lexicon) -> None:
         tokens, size = lexicon.corpus.tokens, len(lexicon.keys)
         if len(tokens) > SAMPLE_TOKENS:
             starts = np.arange(STRETCHES) * (len(tokens) // STRETCHES)
@@ -28,14 +26,28 @@ class Collocates:
         codes = []
         for gap in range(1, REACH + 1):
             first, second = words[:-gap], words[gap:]
-            near = (first >= 0) & (second >= 0) & (words[gap - 1 : -1] != -2)
-            codes.append((np.minimum(first, second) * size + np.maximum(first, second))[near])
+            near = (first >= 0) & (second >= 0) & (first != second) & (words[gap - 1 : -1] != -2)
+            codes.append((first * size + second)[near])
         pairs, counts = np.unique(np.concatenate(codes), return_counts=True)
-        together = csr_array((counts, np.divmod(pairs, size)), (size, size))
-        return cls(together, np.bincount(words[words >= 0], minlength=size))
+        self._followed = csr_array((counts, np.divmod(pairs, size)), (size, size))
+        self._counts = np.bincount(words[words >= 0], minlength=size)
 
-    def share(self, words: NDArray, others: NDArray) -> float:
-        """How many of the pairs are collocates."""
-        together = self.together[np.minimum(words, others), np.maximum(words, others)]
-        rarer = np.minimum(self.counts[words], self.counts[others])
-        return float(np.mean((together >= LEAST_COUNT) & (together >= LEAST_SHARE * rarer)))
+    def separate(self, vectors: NDArray) -> None:
+        """Take out of each vector, in place, some of what its word owes to its fixed expressions.
+
+        Two such words have nearly the same windows, so training cannot tell them from synonyms.
+        """
+        pairs = self._followed.tocoo()
+        rarer = np.minimum(self._counts[pairs.row], self._counts[pairs.col])
+        often = pairs.data >= np.maximum(LEAST_COUNT, LEAST_SHARE * rarer)
+        if not often.any():
+            return
+        first, second, together = pairs.row[often], pairs.col[often], pairs.data[often]
+        fixed = together >= FIXED_ORDER * (together + self._followed[second, first])
+        rows, places = np.unique(np.r_[first[fixed], second[fixed]], return_inverse=True)
+        partners, units = np.roll(places, fixed.sum()), unit_rows(vectors[rows])
+        shares = np.minimum(1, np.tile(together[fixed], 2) / self._counts[rows][places])
+        pulls = np.sqrt(shares) * np.vecdot(units[places], units[partners]).clip(min=0)
+        pulls /= np.bincount(places, pulls).clip(min=1)[places]
+        owed = csr_array((pulls, (places, partners)), (len(rows), len(rows))) @ units
+        vectors[rows] = unit_rows(units - SEPARATION * owed) * np.linalg.norm(vectors[rows], axis=1, keepdims=True)

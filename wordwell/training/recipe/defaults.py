@@ -4,6 +4,7 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from wordwell.errors import WordwellError
@@ -15,6 +16,7 @@ from wordwell.training.kernel.sampling import keep_probability
 
 REFERENCE_TOKENS = 17_000_000  # the size of corpus that the other sizes' epochs and rates are scaled from
 LARGE_TOKENS = 200_000_000  # from which wider vectors pay
+SOFTMAX_SCORES = 2e10  # tokens times words times epochs: some tens of seconds
 COVERED_SHARE = 0.7  # of the tokens, which min_count should leave in
 
 
@@ -43,7 +45,7 @@ class ResolvedOptions:
     shared_negatives: bool
     cbow_gradient: str
     vectors: str
-    output_weight: float | None  # if None, it is chosen from the trained rows
+    output_weight: float
     center: bool
     ordered: bool
     teacher: str | None
@@ -108,16 +110,19 @@ def _plain(options: TrainOptions, objective: str, tokens: int, counts: NDArray, 
     architecture = options.architecture or ("cbow" if plain_text or options.position_weights else "skipgram")
     # A smaller corpus is worth more passes, at a gentler rate. A skip-gram pass does more work.
     smallness = REFERENCE_TOKENS / tokens
-    epochs = min(12 * smallness**0.33, 100) * (1 if architecture == "cbow" else 0.5)
-    if objective != "negative":
-        epochs = min(epochs, 5 if objective == "softmax" and tokens > 100_000 else 20)
+    epochs = min(12 * smallness**0.33, 60) * (1 if architecture == "cbow" else 0.5)
+    learning_rate = 0.05 if items else min(0.045, max(0.03, 0.045 / smallness**0.1))
+    if objective == "hierarchical":
+        epochs = min(epochs, 40 if architecture == "cbow" and tokens < 100_000 else 20)
+    elif objective == "softmax":
+        epochs, learning_rate = min(epochs / 2, max(5, SOFTMAX_SCORES / (tokens * len(counts)))), 0.05
     return {
         "architecture": architecture,
         "dim": 100 if tokens < LARGE_TOKENS else 200,
         "window": 10 if plain_text else 5,
         "shrink_window": True,
         "epochs": epochs,
-        "learning_rate": 0.05 if items else min(0.045, max(0.03, 0.045 / smallness**0.1)),
+        "learning_rate": learning_rate,
         "init_scale": 1,
         "rate_exponent": 0,
         "position_weights": False,
@@ -129,6 +134,8 @@ def _plain(options: TrainOptions, objective: str, tokens: int, counts: NDArray, 
         "cbow_gradient": "sum",
         # Output rows know nothing of spelling, so averaging them in would undo much of what subwords learn.
         "vectors": "input" if objective == "hierarchical" or options.subwords else "average",
+        # Output rows add what a word is about, but in a small corpus mostly what stands beside it.
+        "output_weight": round(float(np.interp(np.log10(tokens), (5, 6), (0.65, 0.9))), 2),
         "subwords": False,
     }
 
@@ -136,7 +143,11 @@ def _plain(options: TrainOptions, objective: str, tokens: int, counts: NDArray, 
 def _for_text(options: TrainOptions, objective: str, tokens: int, counts: NDArray) -> dict[str, Any]:
     """What finds the best substitutes soonest. It learns a small corpus by heart in a few epochs more."""
     smallness, cbow = REFERENCE_TOKENS / tokens, options.architecture != "skipgram"
-    chosen = {"init_scale": 50, "rate_exponent": 0.25, "spelling": not options.subwords}
+
+    def by_size(small: float, large: float) -> float:
+        return float(f"{np.interp(np.log10(tokens), (6, 7), (small, large)):.2g}")
+
+    chosen = {"init_scale": by_size(35, 55), "rate_exponent": by_size(0.15, 0.25), "spelling": not options.subwords}
     if objective != "negative" or not cbow:  # handed down by a parent
         return chosen | {"epochs": 5} | ({"vectors": "fused"} if objective != "hierarchical" else {})
     return chosen | {
@@ -145,7 +156,8 @@ def _for_text(options: TrainOptions, objective: str, tokens: int, counts: NDArra
         "window": 8,
         "shrink_window": False,
         "epochs": min(7 * smallness ** (0.1 if smallness > 1 else 0.33), 40),
-        "learning_rate": 0.035,
+        "learning_rate": by_size(0.045, 0.035),
+        "subsample": _subsample(counts, min(2e-4, 5e-5 * max(1, smallness) ** 0.5), 0.5),
         "position_weights": True,
         "negatives": 8,
         "noise_exponent": 0.5,

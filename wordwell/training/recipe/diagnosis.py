@@ -6,18 +6,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordwell.schema.warnings import WarningInfo
+from wordwell.training.kernel.buffers import NEGATIVE, SAMPLED_SOFTMAX
+from wordwell.training.recipe.setup import Setup
 from wordwell.training.trainer import Outcome
 from wordwell.vectors.analysis.alignment import unit_rows
 
 LITTLE_TEXT, FEW_EVENTS = 100_000, 5_000
 SAMPLED_WORDS, CROWD = 1000, 10
 COLLAPSED = 0.95  # a typical word's cosine to its tenth nearest among the sample; sound models stay under 0.8
-LEAST_LEARNING = 0.97  # the last loss over that of rows at zero
+LEAST_LEARNT = 0.02  # of the loss of guessing by frequency alone
 OVERFITTED, FEWEST_HELD_OUT = 1.2, 50  # the last held-out loss over the lowest; the tokens that it takes to tell
 
 
-def diagnose(vectors: NDArray, outcome: Outcome, tokens: int, items: bool) -> Iterator[WarningInfo]:
-    """`tokens` counts a parent's too."""
+def diagnose(setup: Setup, vectors: NDArray, outcome: Outcome) -> Iterator[WarningInfo]:
+    lexicon, items = setup.lexicon, setup.lexicon.corpus.is_sequences
+    tokens = int(lexicon.corpus.counts.sum())
+    if (lexicon.parent_rows >= 0).any():
+        tokens = LITTLE_TEXT if lexicon.served_counts is None else int(lexicon.served_counts.sum())
+    learnt = 1 - min(outcome.loss[-1:] + outcome.held_out_loss[-1:]) / _loss_without_context(setup)
     if tokens < (FEW_EVENTS if items else LITTLE_TEXT):
         way_out = "Add more of them" if items else "Add text, or train with a teacher or from a parent model"
         yield WarningInfo(
@@ -25,10 +31,10 @@ def diagnose(vectors: NDArray, outcome: Outcome, tokens: int, items: bool) -> It
             message=f"There are only {tokens:,} {'events' if items else 'tokens'} to learn from, "
             f"so many neighbours are chance. {way_out}.",
         )
-    if _is_collapsed(vectors, outcome.trained):
+    if learnt < LEAST_LEARNT or _is_collapsed(vectors, outcome.trained):
         yield WarningInfo(
             code="undertrained",
-            message="Many unrelated words have nearly the same vector, so their neighbours mean little. "
+            message="The model has hardly learnt to tell one word from another, so its neighbours mean little. "
             "Raise epochs or learning_rate, or leave the training options out.",
         )
     held_out = outcome.held_out_loss
@@ -39,6 +45,16 @@ def diagnose(vectors: NDArray, outcome: Outcome, tokens: int, items: bool) -> It
             message=f"The held-out loss was lowest at epoch {best}, and rose by {held_out[-1] / min(held_out) - 1:.0%} "
             f"by epoch {len(held_out)}: the model has learnt the corpus by heart. Lower epochs, or add data.",
         )
+
+
+def _loss_without_context(setup: Setup) -> float:
+    """The least that a model can reach which knows only how frequent each word is."""
+    kept = (setup.lexicon.counts * setup.keep / setup.kept_tokens)[setup.lexicon.counts > 0]
+    noise = setup.config.negatives * setup.noise[setup.lexicon.counts > 0]
+    if setup.config.objective not in (NEGATIVE, SAMPLED_SOFTMAX):
+        return float(-kept @ np.log(kept))
+    of_noise = noise @ np.log1p(kept / noise) if setup.config.objective == NEGATIVE else 0
+    return float(kept @ np.log1p(noise / kept) + of_noise)
 
 
 def crowding(vectors: NDArray, trained: NDArray) -> float:

@@ -41,16 +41,14 @@ def model_contents(
     if resolved.vectors == "fused":
         by_word = fusion.word_weights(counts, trained)
         sides = [fusion.standardized(side, by_word, resolved.center) for side in (inputs, outputs)]
-        weight = resolved.output_weight
-        if weight is None:
-            weight = fusion.output_weight(sides, by_word, Collocates.of(lexicon))
-            resolved = dataclasses.replace(resolved, output_weight=weight)
-        vectors = fusion.fuse(sides, (1, weight), by_word, resolved.dim)
+        vectors = fusion.fuse(sides, (1, resolved.output_weight), by_word, resolved.dim)
+        if not lexicon.corpus.is_sequences:
+            Collocates(lexicon).separate(vectors)
     else:
         vectors = _COMBINATIONS[resolved.vectors](inputs, outputs)
         if resolved.center:
             vectors -= np.mean(vectors, axis=0, dtype=np.float64, where=trained[:, None]).astype(np.float32)
-    warnings = [*lexicon.corpus.warnings, *diagnose(vectors, outcome, int(counts.sum()), lexicon.corpus.is_sequences)]
+    warnings = [*lexicon.corpus.warnings, *diagnose(setup, vectors, outcome)]
     if lexicon.corpus.pipeline.phrases and not resolved.subwords:  # n-grams tie a phrase to its words already
         if lexicon.served_counts is None:  # an imported parent's phrases stay as they are
             counts = np.where(lexicon.parent_rows >= 0, np.inf, lexicon.counts)
@@ -121,4 +119,5 @@ def aligned(contents: ModelContents, target: Model) -> ModelContents:
     arrays = dict(contents.arrays)
     for name in {"ngram_transform", "ngram_offset"} & arrays.keys():
         arrays[name] = arrays[name] @ rotation
-    return dataclasses.replace(contents, vectors=contents.vectors @ rotation, arrays=arrays)
+    report = contents.report | {"rotated_onto": target.id or "a model with no id"}
+    return dataclasses.replace(contents, vectors=contents.vectors @ rotation, arrays=arrays, report=report)

@@ -16,6 +16,7 @@ REPLICAS = 2  # threads of a deterministic run, at most: each holds every row, a
 MERGED_ROWS_PER_VISIT = 75_000  # past this, merging all rows takes longer than two threads lose to races
 PRIVATE_BYTES = 16 << 20  # of private rows for each thread of any other run
 TOKENS_PER_THREAD = 10_000  # a smaller share of the corpus is done before another thread is of use
+SPELLING_ROWS = 2  # for each word: its row as it was, and about one n-gram that it shares
 OTHER_BYTES_PER_WORD = 400  # its key, counts, tables and tree path
 
 
@@ -25,10 +26,11 @@ def bytes_per_word(resolved: ResolvedOptions, ngrams: float, replicas: int = 0) 
     `ngrams` is the number of distinct n-grams for each word.
     """
     rows = 2 + ngrams
-    copies = rows * (2 + replicas) + (2 if resolved.vectors == "concat" else 1)
+    copies = rows * (2 + replicas) + {"concat": 2, "fused": 3}.get(resolved.vectors, 1)
+    copies += SPELLING_ROWS * resolved.spelling
     scores = 8 * resolved.threads if resolved.objective == "softmax" else 0
-    return int(4 * (copies * padded_width(resolved.dim) + scores)) + OTHER_BYTES_PER_WORD * (
-        1 + 4 * resolved.subwords
+    return int(4 * (copies * padded_width(resolved.row_width) + scores)) + OTHER_BYTES_PER_WORD * (
+        1 + 4 * resolved.subwords + 2 * resolved.spelling
     )
 
 
@@ -56,7 +58,7 @@ def share_rows(setup: Setup, resolved: ResolvedOptions, limits: Limits) -> tuple
     rows, words = len(setup.visits), len(setup.lexicon.keys)
     tokens, ngrams = len(setup.lexicon.corpus.tokens), len(setup.lexicon.ngrams) / words
     threads = min(resolved.threads, max(1, tokens // TOKENS_PER_THREAD))
-    row_bytes = 4 * padded_width(resolved.dim)
+    row_bytes = 4 * padded_width(resolved.row_width)
     private = min(busy_rows(setup.visits), PRIVATE_BYTES // row_bytes)
     thread_bytes = private * row_bytes + sum(
         array.nbytes for array in new_plan(setup.config, setup.outputs_per_example, 0)

@@ -77,6 +77,13 @@ class SpellingLinks:
         return bool(excess.mean() > max(LEAST_COSINE, LEAST_SIGNIFICANCE * excess.std() / len(excess) ** 0.5))
 
 
+def warm_up() -> None:
+    weights = Weights(np.ones(2), 1, 1, 0)
+    links = SpellingLinks(["walks", "walked"], np.ones(2), weights)
+    links.in_use[...] = True
+    links.share(lambda work: work(0, 1))
+
+
 def _shared_ngrams(hashes: NDArray, owners: NDArray, words: int) -> csr_array:
     """A row for each n-gram that two words or more have, which lists those words."""
     distinct, ngrams = np.unique(hashes, return_inverse=True)

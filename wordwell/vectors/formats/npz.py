@@ -175,6 +175,8 @@ def _training_arrays(arrays: Mapping[str, np.ndarray], words: int, dim: int) -> 
         "input_rows": (np.float32, (words, *width)),
         "output_rows": (np.float32, (words - ("tree_parents" in arrays), *width)),
         "tree_parents": (np.int32, (2 * words - 1,)),
+        "position_weights": (np.float32, (max(1, len(np.atleast_1d(arrays.get("position_weights", ())))), *width)),
+        "biases": (np.float32, (words,)),
         **subwords,
     }
     found = {name: array for name in layout if (array := _checked(arrays, name, *layout[name])) is not None}
