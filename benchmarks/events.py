@@ -25,14 +25,15 @@ from benchmarks.reading import MB, peak_memory, read
 CHUNK_ROWS = 1 << 20
 
 
-def chunks(rows: int) -> Iterator[pyarrow.Table]:
+def chunks(rows: int, prefix: str) -> Iterator[pyarrow.Table]:
     random = np.random.default_rng(0)
     for start in range(0, rows, CHUNK_ROWS):
         orders = random.integers(max(1, rows // 8), size=min(CHUNK_ROWS, rows - start))
+        ids = pyarrow.array(orders + 10**8)
         items = pyarrow.array(random.zipf(1.2, len(orders)) % 200_000).cast("string")
         yield pyarrow.table(
             {
-                "order_id": orders + 10**8,
+                "order_id": pc.binary_join_element_wise(prefix, ids.cast("string"), "") if prefix else ids,
                 "sku": pc.binary_join_element_wise("S", items, ""),
                 "time": pyarrow.array(1_600_000_000 + orders * 7919 % 10**8, pyarrow.timestamp("s")),
                 "user_id": orders * 31 % max(1, rows // 100),
@@ -40,8 +41,8 @@ def chunks(rows: int) -> Iterator[pyarrow.Table]:
         )
 
 
-def write_table(path: Path, rows: int) -> None:
-    schema = next(chunks(1)).schema
+def write_table(path: Path, rows: int, prefix: str = "") -> None:
+    schema = next(chunks(1, prefix)).schema
     if path.suffix == ".csv":
         writer = pyarrow.csv.CSVWriter(
             path, schema, write_options=pyarrow.csv.WriteOptions(quoting_style="none")
@@ -49,7 +50,7 @@ def write_table(path: Path, rows: int) -> None:
     else:
         writer = pyarrow.parquet.ParquetWriter(path, schema)
     with writer:
-        for chunk in chunks(rows):
+        for chunk in chunks(rows, prefix):
             writer.write_table(chunk)
 
 
@@ -89,7 +90,7 @@ def measured(group: Callable[[Path], None], path: Path, warm_up: Path) -> tuple[
 def results(arguments: argparse.Namespace, folder: Path) -> Iterator[list[object]]:
     for ending in arguments.formats:
         path, warm_up = folder / f"events.{ending}", folder / f"warm-up.{ending}"
-        write_table(path, arguments.rows)
+        write_table(path, arguments.rows, arguments.prefix)
         write_table(warm_up, 1000)
         for name in arguments.engines:
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
@@ -112,6 +113,7 @@ ENGINES = {engine.__name__: engine for engine in (wordwell, duckdb, polars)}
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=10_000_000)
+    parser.add_argument("--prefix", default="", help="text before each order's number, such as INV-")
     parser.add_argument("--formats", nargs="+", choices=["csv", "parquet"], default=["csv", "parquet"])
     parser.add_argument("--engines", nargs="+", choices=ENGINES, default=list(ENGINES))
     with tempfile.TemporaryDirectory() as folder:

@@ -95,6 +95,12 @@ def test_a_ratings_log_is_grouped_by_user_in_the_order_of_time():
     assert corpus.events.ordered and corpus.events.users.tolist() == [1, 0]
 
 
+def test_with_no_time_groups_go_by_id_and_numbers_by_their_value():
+    ids = ["7", "007", "099", "100", "9" * 30, "A-10", "A-9"]
+    content = table([["order", "item"], *([id, f"of {id}"] for id in reversed(ids))])
+    assert sentences(content, format="events") == [[f"of {id}"] for id in ids]
+
+
 def test_a_date_and_a_time_of_day_are_read_together():
     content = "session,page,time,date\ns,c,08:00,2024-01-02\ns,b,10:00,2024-01-01\ns,a,9:00,2024-01-01\n"
     assert sentences(content, format="events") == [["a", "b", "c"]]

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.text.reading import encoded, refusal, sentences
+from wordwell.schema.base import parse_options
 from wordwell.schema.corpora import TokenOptions
 from wordwell.text.tokens.markup import without_markup
 from wordwell.text.tokens.pipeline import Pipeline
@@ -103,6 +104,12 @@ def test_terms_stay_whole(text, terms, tokens):
 def test_terms_are_found_as_by_trying_each_from_the_longest(terms, text):
     each = "|".join(map(re.escape, sorted(terms, key=len, reverse=True)))
     assert terms_pattern(terms).findall(text) == re.findall(each, text)
+
+
+@pytest.mark.parametrize("terms", [[""], ["x" * 101]])
+def test_a_term_has_a_bounded_length(terms):
+    error = refusal(lambda given: parse_options(TokenOptions, given), {"terms": terms})
+    assert error.fields == {"param": "terms"} and "1 to 100" in error.message
 
 
 def test_a_child_that_inherits_the_options_gets_the_same_pipeline():

@@ -1,9 +1,9 @@
 """How a corpus is read and split into tokens, and what an upload answers."""
 
 from datetime import datetime
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
-from pydantic import BaseModel, Field, TypeAdapter, field_validator, model_validator
+from pydantic import BaseModel, Field, field_validator, model_validator
 
 from wordwell.schema.base import Options, option
 from wordwell.schema.warnings import Warnings
@@ -11,7 +11,8 @@ from wordwell.schema.warnings import Warnings
 CorpusFormat = Literal["text", "csv", "jsonl", "parquet", "sequences", "events", "items", "mediawiki"]
 Separator = Literal["space", "tab", "comma", "semicolon", "bar"]
 Tokenizer = Literal["words", "whitespace", "characters"]
-Terms = Annotated[list[Annotated[str, Field(min_length=1, max_length=100)]], Field(max_length=100_000)]
+
+MOST_TERMS, LONGEST_TERM = 100_000, 100
 
 
 class ReadOptions(Options):
@@ -64,7 +65,9 @@ class TokenOptions(Options):
     @field_validator("stop_words", "terms")
     @classmethod
     def _are_terms(cls, terms: list[str] | None) -> list[str] | None:
-        return terms and TypeAdapter(Terms).validate_python(terms)
+        if terms and (len(terms) > MOST_TERMS or not all(0 < len(term) <= LONGEST_TERM for term in terms)):
+            raise ValueError(f"give up to {MOST_TERMS:,} entries, each of 1 to {LONGEST_TERM} characters")
+        return terms
 
 
 class Preview(BaseModel):

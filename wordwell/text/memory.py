@@ -5,13 +5,14 @@ from wordwell.limits import MIB, Limits
 
 # At the worst moment: while the hash table grows, or while the counts are sorted.
 _BYTES_A_KEY, _COPIES_OF_TEXT = 160, 4
+_FIXED_BYTES = 256 * MIB  # the interpreter, its kernels, and the blocks that are on their way
 _FEW_KEYS = 100_000
 
 
 def check_distinct(count: int, text_bytes: int, what: str, limits: Limits) -> None:
     """For the keys that have been given ids so far."""
     if count > _FEW_KEYS:
-        needed = _BYTES_A_KEY * count + _COPIES_OF_TEXT * text_bytes
+        needed = _FIXED_BYTES + _BYTES_A_KEY * count + _COPIES_OF_TEXT * text_bytes
         check_memory(needed, f"The first {count:,} distinct {what}", "Leave out the rarest", limits)
 
 

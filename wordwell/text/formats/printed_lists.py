@@ -29,7 +29,7 @@ def list_reader(sample: Iterable[Value]) -> ListReader | None:
     commas = any("," in re.sub(_QUOTED, "", inside) for inside in insides)
     keys = _BETWEEN_COMMAS if commas else _BETWEEN_SPACES
     plainly_lists = commas or any(re.match(r"""\s*['"\d-]\S*\s+\S|\s*['"]""", inside) for inside in insides)
-    if len(insides) < 0.9 * len(cells) or not plainly_lists:
+    if len(insides) < 0.6 * len(cells) or not plainly_lists:
         return None
 
     def items(cell: str) -> list[str]:

@@ -59,7 +59,8 @@ def item_columns(layout: Layout, of_items: bool) -> slice | None:
     names = layout.names
     first = next((at for at, name in enumerate(names) if _ITEM_HEADING.fullmatch(name)), len(names))
     if len(names) - first > 1 and all(map(_NUMBERED_HEADING.fullmatch, names[first + 1 :])):
-        return slice(first, None)
+        has_more = any(filled(row[first + 1 :]) for row in layout.sample)  # or each row ends in a delimiter
+        return slice(first, None) if has_more else None
     runs_on = 4 * sum(filled(row[len(names) :]) > 0 for row in layout.sample) > len(layout.sample)
     if runs_on and layout.has_usual_header and (of_items or first == len(names) - 1):
         return slice(len(names) - 1, None)

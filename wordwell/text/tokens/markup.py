@@ -25,11 +25,11 @@ _RAW = re.compile(r"<(?:script|style|textarea|title|xmp|iframe|template|plaintex
 _INLINE_TAG = re.compile(rf"</?(?:{'|'.join(_INLINE.split())})[\s>]", re.IGNORECASE)
 _TAGS_AT_ONCE = 500  # parsing takes time in the square of how deeply tags nest
 _ENTITY = re.compile(r"&(?:[a-zA-Z]\w{1,31}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
-_CANDIDATE = re.compile(rb"<[a-zA-Z/!]|&#?\w+;")
+_CANDIDATES = {b"<": re.compile(rb"<[a-zA-Z/!]"), b"&": re.compile(rb"&#?\w+;")}
 
 
 def may_hold_markup(data: bytes) -> bool:
-    return (b"<" in data or b"&" in data) and bool(_CANDIDATE.search(data))
+    return any(start in data and pattern.search(data) for start, pattern in _CANDIDATES.items())
 
 
 def without_markup(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict
 
 from wordwell.errors import WordwellError
-from wordwell.schema.corpora import Terms, Tokenizer, TokenOptions
+from wordwell.schema.corpora import Tokenizer, TokenOptions
 from wordwell.text.tokens import languages, markup, words
 from wordwell.text.tokens.terms import terms_pattern
 
@@ -39,8 +39,8 @@ class Pipeline(BaseModel):
     """The keys are item ids, which match only as they are written."""
     steps: tuple[Step, ...] = ()
     language: str | None = None
-    stop_words: Terms = []
-    terms: Terms = []
+    stop_words: list[str] = []
+    terms: list[str] = []
 
     @classmethod
     def for_text(cls, options: TokenOptions, sample: str = "") -> Self:
