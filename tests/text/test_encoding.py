@@ -119,7 +119,7 @@ def test_an_overlong_token_is_dropped_and_counted(size, format):
 def test_too_many_distinct_tokens_are_refused_and_leave_no_file(tmp_path):
     source = saved("\n".join(map(str, range(1_000_000))), tmp_path)
     with pytest.raises(WordwellError, match=r"distinct tokens.*JOB_MEMORY_BYTES"):
-        encode([source], TrainOptions(), tmp_path / "out", Monitor(), Limits(job_memory_bytes=300_000_000))
+        encode([source], TrainOptions(), tmp_path / "out", Monitor(), Limits(job_memory_bytes=350_000_000))
     assert not list((tmp_path / "out").iterdir())
 
 

@@ -5,7 +5,7 @@ from wordwell.limits import MIB, Limits
 
 # At the worst moment: while the hash table grows, or while the counts are sorted.
 _BYTES_A_KEY, _COPIES_OF_TEXT = 160, 4
-_FIXED_BYTES = 256 * MIB  # the interpreter, its kernels, and the blocks that are on their way
+_FIXED_BYTES = 300 * MIB  # the interpreter, its kernels, and the blocks that are on their way
 _FEW_KEYS = 100_000
 
 
