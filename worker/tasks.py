@@ -36,7 +36,8 @@ def import_(service: Service, job: Job, folder: Path, workspace: Workspace) -> N
         raise WordwellError(
             "not_found", "The uploaded vector file is no longer in the store. Import it again."
         )
-    import_vectors(file, folder, job.options.get("format"), workspace.monitor, workspace.limits)
+    format, limit, duplicates = map(job.options.get, ("format", "limit", "duplicates"))
+    import_vectors(file, folder, format, workspace.monitor, workspace.limits, limit, duplicates)
 
 
 TASKS: dict[JobKind, Callable[[Service, Job, Path, Workspace], None]] = {

@@ -58,10 +58,10 @@ def _get_endpoint(kind: QueryKind, read_query: ReadQuery) -> Callable[..., Any]:
         query = read_query(**{name: given.pop(name) for name in own if name in given})
         options = kind.options(**given) if given else defaults
         _check_results(model, limits, options, 1)
-        if logic.rank is rank_by_cosine and _shares_scan(options):
+        if logic.finish is rank_by_cosine and _shares_scan(options):
             target = logic.resolve(Lookup(model), query, options)
             return _respond(model, await rank_shared(model, target, options.k))
-        if logic.rank or logic.may_block:
+        if logic.finish:
             return await asyncio.to_thread(lambda: _respond(model, answer(kind, model, query, options)))
         return _respond(model, answer(kind, model, query, options))
 

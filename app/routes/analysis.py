@@ -7,7 +7,6 @@ from starlette.concurrency import run_in_threadpool
 
 from wordwell.evaluation.evaluate import evaluate, read_test
 from wordwell.schema.analysis import EvaluateOptions, ModelDrift, ModelEvaluation, ModelMap
-from wordwell.schema.corpora import ReadOptions
 from wordwell.vectors.analysis.drift import DEFAULT_WORDS, drift
 from wordwell.vectors.analysis.projection import MOST_POINTS, word_map
 
@@ -28,11 +27,8 @@ def evaluate_model(
 ) -> ModelEvaluation:
     """Score the model on analogies, rated word pairs, word groups, or the last items of sequences."""
     options = upload.with_form_fields(options)
-    test = read_test(
-        upload.path, options.kind, limits, ReadOptions(field=options.field, encoding=options.encoding)
-    )
-    scoring = options.model_dump(include={"cutoff", "case_sensitive", "k"}, exclude_none=True)
-    return ModelEvaluation(model=model.id, **dict(evaluate(model, test, **scoring)))
+    test = read_test(upload.path, options.kind, limits, options.reading())
+    return ModelEvaluation(model=model.id, **dict(evaluate(model, test, **options.scoring())))
 
 
 @router.get("/models/{ref}/drift", tags=[QUERIES])

@@ -7,9 +7,10 @@ from pydantic_core import to_json
 
 from wordwell.errors import WordwellError
 from wordwell.schema.openai import EmbeddingRequest, Embeddings
-from wordwell.schema.queries import EMBED, EmbedOptions, TextQuery
+from wordwell.schema.queries import EmbedOptions
 from wordwell.vectors.model import Model
-from wordwell.vectors.queries.kinds import answer
+from wordwell.vectors.queries.text_spaces import text_width
+from wordwell.vectors.queries.texts import text_results
 
 from ..dependencies import CurrentLimits, Models
 from ..queries.batches import BatchRoute, check_batch, in_thread, with_list
@@ -23,23 +24,17 @@ async def embeddings(request: EmbeddingRequest, models: Models, limits: CurrentL
     texts = [request.input] if isinstance(request.input, str) else request.input
     check_batch(len(texts), limits)
     model = await models.open(request.model)
-    if request.dimensions not in (None, model.manifest.dim):
-        message = (
-            f"dimensions: this model's vectors have {model.manifest.dim} and cannot be cut. Leave it out."
-        )
+    if request.dimensions not in (None, width := text_width(model, request.weighting)):
+        message = f"dimensions: this model's vectors have {width} and cannot be cut. Leave it out."
         raise WordwellError("invalid_request", message, param="dimensions")
-    return await in_thread(len(texts), lambda: _embed(model, texts, request.encoding_format == "base64"))
+    return await in_thread(len(texts), lambda: _embed(model, texts, request))
 
 
-def _embed(model: Model, texts: list[str], as_base64: bool) -> Response:
-    data, tokens, options = [], 0, EmbedOptions()
-    for index, text in enumerate(texts):
-        try:
-            found = answer(EMBED, model, TextQuery(text=text), options)
-        except WordwellError as error:
-            raise WordwellError(
-                error.code, f"input.{index}: {error.message}", param=f"input.{index}"
-            ) from None
+def _embed(model: Model, texts: list[str], request: EmbeddingRequest) -> Response:
+    data, tokens, as_base64 = [], 0, request.encoding_format == "base64"
+    for index, found in enumerate(text_results(model, texts, EmbedOptions(weighting=request.weighting))):
+        if isinstance(found, WordwellError):
+            raise WordwellError(found.code, f"input.{index}: {found.message}", param=f"input.{index}")
         embedding = b64encode(found.vector.astype("<f4").tobytes()) if as_base64 else found.vector.tolist()
         data.append(to_json({"object": "embedding", "index": index, "embedding": embedding}))
         tokens += found.tokens

@@ -48,6 +48,8 @@ def write_files(folder):
         "big.txt.gz": gzip.compress(TEXT),
         "baskets.txt": b"85123A 22423 POST\n22423 21731 85123A\n21731 POST 22423\n" * 50,
         "orders.csv": table.encode(),
+        "order-lines.csv": b"order_id,sku\n1,85123A\n1,22423\n2,22423\n2,21731\n",
+        "products.csv": b"sku,title\n85123A,Lantern\n22423,Cake stand\n",
         "reviews.csv.gz": gzip.compress(table.encode()),
         "reviews.tsv": table.replace(",", "\t").encode(),
         "pairs.tsv": pairs.encode(),

@@ -159,22 +159,3 @@ def test_a_split_loses_no_case_and_shares_no_analogys_answer():
     assert not {case.words[3] for case in first.cases} & {case.words[3] for case in second.cases}
     assert test.split(0.3, seed=1)[0] == first != test.split(0.3, seed=2)[0]
     assert list(map(len, dataclasses.replace(test, kind="pairs").split(0.33, seed=1))) == [132, 268]
-
-
-@pytest.mark.parametrize(
-    ("key", "separator", "mark"),
-    [("the big red box no {}", "comma", ","), ("box {}", "tab", "\t"), ("shelf|{}", "space", " ")],
-)
-def test_sequences_are_split_at_the_separator_that_gives_the_models_keys(tmp_path, key, separator, mark):
-    keys = [key.format(number) for number in range(200)]
-    model = contents(keys=keys, vectors=np.random.default_rng(0).normal(size=(200, 8)).astype(np.float32))
-    endings = list(zip(keys[:40:2], keys[1:40:2], strict=True))
-    # With so many histories of one item, the file alone does not show its separator.
-    (tmp_path / "test").write_text("\n".join([*map(mark.join, endings), *keys[40:]]))
-    test = read_test(tmp_path / "test", "sequences", Limits())
-    assert test.separator != separator
-    whole = next_item_test(endings)
-    for ours, meant in zip([test, *test.split(0.7, 1)], [whole, *whole.split(0.7, 1)], strict=True):
-        result, expected = evaluate(model, ours, k=50), evaluate(model, meant, k=50)
-        assert (result.coverage, result.total, result.score) == (1, len(meant), expected.score)
-        assert result.detail["separator"] == separator

@@ -1,4 +1,6 @@
-"""word2vec's formulas in plain NumPy and float64, one prediction at a time."""
+"""The training step in plain NumPy and float64, one prediction at a time."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,13 +18,15 @@ def tree_path(links, word):
     return path
 
 
-def predict(objective, hidden, outputs, target, noise, tree):
+def predict(objective, scores, target, noise, tree):
     """The loss of one prediction, and −∂loss/∂score for every output row."""
-    scores, error = outputs @ hidden, np.zeros(len(outputs))
-    if objective == "softmax":
-        probabilities = np.exp(scores) / np.exp(scores).sum()
-        error[target] = 1
-        return -np.log(probabilities[target]), error - probabilities
+    error = np.zeros(len(scores))
+    if objective in ("softmax", "sampled_softmax"):
+        rivals = np.arange(len(scores)) if objective == "softmax" else np.array([target, *noise])
+        total = np.exp(scores[rivals]).sum()
+        np.subtract.at(error, rivals, np.exp(scores[rivals]) / total)
+        error[target] += 1
+        return np.log(total) - scores[target], error
     if objective == "negative":
         labelled = [(target, 1)] + [(word, 0) for word in noise]
     else:
@@ -35,7 +39,7 @@ def predict(objective, hidden, outputs, target, noise, tree):
 
 
 def loss_and_ascent(options, inputs, outputs, examples, tree):
-    """Over examples (centre, window, noise): the loss, and the changes to both matrices at rate 1."""
+    """word2vec, over examples (centre, window, noise): the loss, and both matrices' changes at rate 1."""
     loss, input_change, output_change = 0, np.zeros_like(inputs), np.zeros_like(outputs)
     for centre, window, noise in examples:
         if options["architecture"] == "cbow":
@@ -46,9 +50,34 @@ def loss_and_ascent(options, inputs, outputs, examples, tree):
             predictions = [([word], centre) for word in window]
         for given, target in predictions:
             hidden = inputs[given].mean(axis=0)
-            part, error = predict(options["objective"], hidden, outputs, target, noise, tree)
+            part, error = predict(options.get("objective", "negative"), outputs @ hidden, target, noise, tree)
             loss += part
             output_change += np.outer(error, hidden)
             share = 1 / len(given) if options.get("cbow_gradient") == "mean" else 1
             np.add.at(input_change, given, share * (error @ outputs))
     return loss, input_change, output_change
+
+
+class Changes(NamedTuple):
+    inputs: np.ndarray
+    outputs: np.ndarray
+    weights: np.ndarray
+    biases: np.ndarray
+
+
+def weighted_loss_and_ascent(options, inputs, outputs, weights, biases, example, offsets, tree):
+    """CBOW with position weights, for one example whose window's words stand at `offsets` from the centre.
+
+    `weights` are those of the positions −2 or further, −1, +1, and +2 or further. The sampled softmax
+    divides the window's sum by the root of its size, and adds a bias to each score.
+    """
+    centre, window, noise = example
+    places = np.searchsorted([-1, 1, 2], offsets, "right")
+    share = len(window) ** (-0.5 if options["objective"] == "sampled_softmax" else -1)
+    hidden = share * (inputs[window] * weights[places]).sum(axis=0)
+    loss, error = predict(options["objective"], outputs @ hidden + biases, centre, noise, tree)
+    hidden_error = (error @ outputs) * (share if options["cbow_gradient"] == "mean" else 1)
+    changes = Changes(np.zeros_like(inputs), np.outer(error, hidden), np.zeros_like(weights), error)
+    np.add.at(changes.inputs, window, hidden_error * weights[places])
+    np.add.at(changes.weights, places, hidden_error * inputs[window])
+    return loss, changes

@@ -26,7 +26,7 @@ def zipf_corpus(tokens, is_sequences=False):
 
 def test_a_larger_corpus_gets_fewer_epochs_and_a_higher_min_count():
     small, usual, huge = (choose(TrainOptions(), zipf_corpus(n)) for n in (3000, 17_000_000, 10**9))
-    assert small.epochs > usual.epochs > huge.epochs >= 3
+    assert small.epochs > usual.epochs > huge.epochs >= 2
     assert small.min_count < usual.min_count < huge.min_count
 
 

@@ -16,7 +16,7 @@ word_counts = st.lists(st.integers(1, 10**6), min_size=2, max_size=40).map(np.ar
 def total_probability(tree):
     size, random = (len(tree) + 1) // 2, np.random.default_rng(0)
     hidden, outputs = random.normal(size=4), random.normal(size=(size - 1, 4))
-    return sum(np.exp(-predict("hierarchical", hidden, outputs, word, [], tree)[0]) for word in range(size))
+    return sum(np.exp(-predict("hierarchical", outputs @ hidden, word, [], tree)[0]) for word in range(size))
 
 
 @given(word_counts)

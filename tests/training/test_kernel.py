@@ -8,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.training.corpora import MODES, every_mode_id
-from tests.training.reference import loss_and_ascent
+from tests.training.reference import loss_and_ascent, weighted_loss_and_ascent
 from wordwell.schema.options import TrainOptions
 from wordwell.training.build import Workspace, read_corpus
-from wordwell.training.kernel.buffers import new_plan, new_scratch
+from wordwell.training.kernel.buffers import BIAS_INPUT, new_plan, new_scratch
+from wordwell.training.kernel.inputs import POSITION_PERIOD
 from wordwell.training.kernel.loop import train_spans
 from wordwell.training.recipe.defaults import choose
 from wordwell.training.recipe.lexicon import choose_words, make_lexicon
@@ -39,15 +40,22 @@ class Rig:
         choices = choose(TrainOptions(**self.options), corpus)
         self.lexicon = make_lexicon(corpus, choose_words(corpus, choices, None), choices, None)
         self.setup = setup = Setup.of(self.lexicon, choices)
-        self.weights = Weights(setup.visits, choices.dim, 1, 0)
-        rows = np.random.default_rng(0).normal(0, choices.dim**-0.25, (len(setup.visits), choices.dim))
+        self.weights = Weights(setup.visits, choices.row_width, 1, 0)
+        rows = np.random.default_rng(0).normal(0, choices.dim**-0.25, (len(setup.visits), choices.row_width))
         self.weights.write(np.arange(len(rows)), rows)
         self.tables = setup.tables(self.weights.places)
         self.plan = new_plan(setup.config, setup.outputs_per_example, self.weights.shared.ctypes.data)
         self.scratch = new_scratch(setup.config, setup.outputs_per_example, len(self.lexicon.parts))
 
     def matrices(self):
-        return np.split(self.weights.read(slice(None)).astype(np.float64), [self.lexicon.input_rows])
+        parts = slice(self.lexicon.input_rows), self.setup.output_rows
+        return [self.weights.read(rows).astype(np.float64) for rows in parts]
+
+    def rates(self):
+        """Of the input rows and the output rows, as columns."""
+        return [
+            self.setup.rates[rows, None] for rows in (slice(self.lexicon.input_rows), self.setup.output_rows)
+        ]
 
     def run(self, rate, start=0, length=None, seed=7):
         self.plan.example_starts[:] = 0
@@ -81,8 +89,10 @@ class Rig:
             ]
 
     def examples(self, **run):
+        """In the order of the corpus."""
         self.run(0.0, **run)
-        return [example for step in self.steps() for example in step]
+        planned = [example for step in self.steps() for example in step]
+        return [planned[at] for at in np.argsort(self.plan.centres[: len(planned)], kind="stable")]
 
 
 def random_sentences(words, lengths):
@@ -101,8 +111,8 @@ def assert_follows_the_formulas(rig, rate=2e-4):
         )
         expected, inputs, outputs = (
             expected + part,
-            inputs + rate * input_change,
-            outputs + rate * output_change,
+            inputs + rate * rig.rates()[0] * input_change,
+            outputs + rate * rig.rates()[1] * output_change,
         )
     assert expected > 0
     assert loss == pytest.approx(expected, rel=1e-3)
@@ -131,12 +141,68 @@ def test_each_mode_follows_its_formula(tmp_path, mode, dim, words):
         {"window": 40, "objective": "softmax"},
         {"shared_negatives": False},
         {"cbow_gradient": "mean"},
+        {"rate_exponent": 0.2},
+        {"rate_exponent": 0.2, "negatives": 150},
+        {"rate_exponent": 0.2, "objective": "softmax"},
+        {"rate_exponent": 0.2, "objective": "hierarchical"},
     ],
     ids=str,
 )
 def test_any_window_and_number_of_negatives_follow_the_formula(tmp_path, architecture, options):
     rig = Rig(tmp_path, random_sentences(500, [45, 3]), architecture=architecture, **options)
     assert_follows_the_formulas(rig)
+
+
+@pytest.mark.parametrize("dim", [3, 47, 128, 301])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"objective": "negative", "cbow_gradient": "sum", "rate_exponent": 0.2},
+        {"objective": "hierarchical", "cbow_gradient": "mean"},
+        {"objective": "softmax", "cbow_gradient": "sum"},
+        {"objective": "sampled_softmax", "cbow_gradient": "mean", "rate_exponent": 0.1, "weight_decay": 0.5},
+    ],
+    ids=lambda options: options["objective"],
+)
+def test_position_weights_and_the_sampled_softmax_follow_their_formula(tmp_path, options, dim):
+    sentences = random_sentences(40, [30, 1, 2, 25])
+    rig = Rig(
+        tmp_path, sentences, architecture="cbow", position_weights=True, ordered=True, dim=dim, **options
+    )
+    setup, config, rate = rig.setup, rig.setup.config, 2e-4
+    rig.weights.write(setup.position_rows, np.float32(0))
+    rig.weights.write(setup.position_rows, np.random.default_rng(1).uniform(0.2, 1.5, (4, dim)))
+    before = rig.weights.read(slice(None)).astype(np.float64)
+    loss, *_ = rig.run(rate)
+
+    change, expected, tied = np.zeros_like(before), 0, config.bias_column >= 0
+    parts = slice(rig.lexicon.input_rows), setup.output_rows, setup.position_rows
+    biases = BIAS_INPUT * before[parts[1], dim] if tied else 0
+    for at, example in enumerate(example for step in rig.steps() for example in step):
+        centre, matrices = rig.plan.centres[at], (before[rows, :dim] for rows in parts)
+        offsets = [
+            each - centre for each in range(rig.plan.firsts[at], rig.plan.lasts[at] + 1) if each != centre
+        ]
+        part, changes = weighted_loss_and_ascent(
+            rig.options, *matrices, biases, example, offsets, rig.lexicon.tree
+        )
+        expected += part
+        change[parts[0], :dim] += changes.inputs
+        change[parts[1], :dim] += changes.outputs
+        if centre % POSITION_PERIOD == 0:
+            learnt = slice(config.learnt_columns)
+            change[parts[2], learnt] += POSITION_PERIOD * config.position_rate * changes.weights[:, learnt]
+        if tied:
+            assert max(offsets) < 0
+            change[parts[1], dim] += BIAS_INPUT * changes.biases
+            change[example[0], :dim] -= options["weight_decay"] * before[example[0], :dim]
+    assert loss == pytest.approx(expected, rel=5e-3)
+    moved, change = (rig.weights.read(slice(None)) - before) / rate, change * setup.rates[:, None]
+    for rows in parts:
+        rounding = 5e-7 / rate  # of float32, over some updates
+        np.testing.assert_allclose(
+            moved[rows], change[rows], atol=rounding + 0.02 * np.abs(change[rows]).max()
+        )
 
 
 @every_mode

@@ -4,6 +4,7 @@ import json
 import shlex
 import signal
 import sys
+import warnings
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
@@ -13,8 +14,8 @@ import typer
 import wordwell
 from wordwell.cli.flags import AsJson, Url, file_or_stdin, flags_of, given, passes_flags_to
 from wordwell.cli.output import print_json, tell, warnings_as_notes
-from wordwell.cli.summaries import print_model, print_summary
-from wordwell.cli.uploading import upload
+from wordwell.cli.summaries import each_warning_once, print_model, print_summary, print_warnings
+from wordwell.cli.uploading import previewed, upload
 from wordwell.client.client import Client
 from wordwell.client.connection import Unreachable
 from wordwell.errors import WordwellError
@@ -27,7 +28,7 @@ from wordwell.schema.records import Job, JobInputs, TrainRequest, TuneRequest
 
 SAMPLE_ROWS = 150  # where words begin to be about something, and are still well trained
 
-Files = Annotated[list[Path] | None, typer.Argument(help="Corpus files, packed or not; - is standard input.")]
+Files = Annotated[list[Path] | None, typer.Argument(help="Corpus files or folders; - is standard input.")]
 Uploaded = Annotated[
     list[str] | None,
     typer.Option("--corpus", help="The id of a corpus that is uploaded already; repeat it for more."),
@@ -54,6 +55,7 @@ Detach = Annotated[bool, typer.Option("--detach", help="Print the job's id, and 
 
 @flags_of(ReadOptions)
 @flags_of(JobInputs, without=["corpus"])
+@each_warning_once()
 def _build(
     verb: Literal["train", "tune"],
     test: Path | None = None,
@@ -170,7 +172,9 @@ def _build_here(
         )
     format = check_destination(output, format)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that temporary files go
-    model = getattr(wordwell, verb)(list(map(file_or_stdin, files)), progress=True, **options)
+    with previewed(files, options) as paths, warnings.catch_warnings(action="ignore", category=UserWarning):
+        model = getattr(wordwell, verb)(paths, progress=True, **options)
+    print_warnings(model.manifest.warnings)
     with warnings_as_notes():
         model.save(output, format)
     if as_json:

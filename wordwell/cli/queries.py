@@ -99,7 +99,9 @@ def context(
     if gap := given({"before": before, "after": after}):
         _run(kinds.CONTEXT, [[]], lambda _: {"word": words or None, **gap}, _ranking(True), **flags)
     else:
-        groups, alone = (_groups(words), bool(words)) if together else (_singles(words), len(words or ()) == 1)
+        groups, alone = (
+            (_groups(words), bool(words)) if together else (_singles(words), len(words or ()) == 1)
+        )
         _run(kinds.CONTEXT, groups, lambda group: {"word": group}, _ranking(alone), **flags)
 
 

@@ -1,16 +1,20 @@
 """A model in a few lines, wherever it was made."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
 from wordwell.cli.output import print_facts, print_json, tell
 from wordwell.schema.records import ModelInfo
-from wordwell.schema.warnings import Warnings
+from wordwell.schema.warnings import WarningInfo, Warnings
 
 if TYPE_CHECKING:
     from wordwell.vectors.store.manifest import Manifest
 
 MAIN_OPTIONS = ("architecture", "objective", "window", "epochs", "min_count")
+
+_told: ContextVar[set[WarningInfo]] = ContextVar("told")
 
 
 def print_model(model: ModelInfo, as_json: bool, in_full: bool = False) -> None:
@@ -41,9 +45,22 @@ def print_summary(
     print_warnings(model.warnings)
 
 
+@contextmanager
+def each_warning_once() -> Iterator[None]:
+    """An upload and its model may carry the same one."""
+    token = _told.set(set())
+    try:
+        yield
+    finally:
+        _told.reset(token)
+
+
 def print_warnings(warnings: Warnings) -> None:
+    told = _told.get(set())
     for warning in warnings:
-        tell(f"Warning: {warning.message}")
+        if warning not in told:
+            told.add(warning)
+            tell(f"Warning: {warning.message}")
 
 
 def score(result: Mapping[str, Any]) -> str:

@@ -80,7 +80,7 @@ class Queries:
         normalize: bool | None = None,
         model: str | None = None,
     ) -> TextVector:
-        """A text's vector: the mean of its words, weighted by `sif` or as a plain `mean`."""
+        """A text's vector: in the model's own space for texts, or by `sif` or `mean` in that of words."""
         options = {"weighting": weighting, "normalize": normalize, "model": model}
         return self._ask(kinds.EMBED, {"text": text}, **options)
 

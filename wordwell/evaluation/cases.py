@@ -24,8 +24,6 @@ class TestSet:
     cases: tuple[Case, ...]
     separator: Separator | None = None
     """What the keys were split at, for sequences that are written as text."""
-    other_readings: tuple["TestSet", ...] = ()
-    """The same file split at each other separator in it. Only a model can tell which is meant."""
 
     def __len__(self) -> int:
         return len(self.cases)
@@ -43,11 +41,7 @@ class TestSet:
         parts: dict[bool, list[Case]] = {True: [], False: []}
         for unit, case in zip(units, self.cases, strict=True):
             parts[unit in first].append(case)
-        others = [reading.split(share, seed) for reading in self.other_readings]
-        return (
-            replace(self, cases=tuple(parts[True]), other_readings=tuple(part for part, _ in others)),
-            replace(self, cases=tuple(parts[False]), other_readings=tuple(rest for _, rest in others)),
-        )
+        return replace(self, cases=tuple(parts[True])), replace(self, cases=tuple(parts[False]))
 
 
 def next_item_test(endings: Iterable[tuple[str, str]]) -> TestSet:

@@ -49,9 +49,7 @@ def evaluate(
     of_items = test.kind == "sequences"
     cutoff = cutoff or (None if of_items else DEFAULT_CUTOFF)
     candidate = Candidate(model, cutoff, ignore_case=not (case_sensitive or of_items))
-    readings = (_cover(candidate, reading) for reading in (test, *test.other_readings))
-    covered = max(readings, key=lambda reading: len(reading.cases))
-    test = covered.test
+    covered = _cover(candidate, test)
     match test.kind:
         case "analogies":
             metric, (estimate, detail) = "accuracy", _score_analogies(covered)

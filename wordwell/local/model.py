@@ -13,9 +13,8 @@ from wordwell.limits import Limits
 from wordwell.progress import Monitor
 from wordwell.schema.analysis import EvaluateOptions, Evaluation
 from wordwell.schema.base import parse_options
-from wordwell.schema.corpora import ReadOptions
 from wordwell.schema.exports import ExportFormat, ExportOptions
-from wordwell.schema.imports import ImportFormat
+from wordwell.schema.imports import Duplicates, ImportFormat, ImportRequest
 from wordwell.user_files import Input, PathName, beside, format_of, on_disk, write_whole
 from wordwell.vectors.formats.exporting import export
 from wordwell.vectors.formats.importing import import_vectors
@@ -28,11 +27,9 @@ class LocalModel(Model):
 
     def evaluate(self, file: Input, **options: Any) -> Evaluation:
         """Score it on a test file. The options are those of `POST /models/{ref}/evaluate`."""
-        asked = parse_options(EvaluateOptions, options).model_dump(exclude_none=True)
-        kind = asked.pop("kind", None)
-        reading = ReadOptions(**{name: asked.pop(name, None) for name in ("field", "encoding")})
+        asked = parse_options(EvaluateOptions, options)
         with on_disk(file) as path:
-            return evaluate(self, read_test(path, kind, Limits(), reading), **asked)
+            return evaluate(self, read_test(path, asked.kind, Limits(), asked.reading()), **asked.scoring())
 
     def save(self, path: PathName, format: ExportFormat | None = None, **options: Any) -> None:
         """Write the format that the name's ending stands for, or with no ending a model folder.
@@ -71,12 +68,19 @@ class LocalModel(Model):
             (scratch / "new").rename(folder)
 
 
-def load(path: Input, format: ImportFormat | None = None) -> LocalModel:
-    """Open a model folder, or read a word2vec, GloVe, fastText `.vec` or `npz` file, compressed or not."""
+def load(
+    path: Input,
+    format: ImportFormat | None = None,
+    *,
+    limit: int | None = None,
+    duplicates: Duplicates | None = None,
+) -> LocalModel:
+    """Open a model folder, or read a word2vec, GloVe, fastText or `npz` file, compressed or not."""
+    asked = parse_options(ImportRequest, {"format": format, "limit": limit, "duplicates": duplicates})
     if isinstance(path, str | Path) and (folder := Path(path).expanduser()).is_dir():
         return LocalModel(folder, folder.resolve().name)
     with on_disk(path) as file, passing_folder() as scratch:
-        import_vectors(file, scratch / "model", format, Monitor(), Limits())
+        import_vectors(file, scratch / "model", format, Monitor(), Limits(), asked.limit, asked.duplicates)
         return LocalModel(scratch / "model", file.name)
 
 

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from wordwell.schema.answers import FromModel
 from wordwell.schema.base import Options
-from wordwell.schema.corpora import ReadOptions
+from wordwell.schema.corpora import CorpusFormat, ReadOptions, Separator
 from wordwell.schema.options import TestKind
 
 
@@ -21,6 +21,14 @@ class EvaluateOptions(Options):
     )
     field: str | None = ReadOptions.model_fields["field"]  # type: ignore[assignment]
     encoding: str | None = ReadOptions.model_fields["encoding"]  # type: ignore[assignment]
+    separator: Separator | None = Field(None, description="What stands between the keys of `sequences`.")
+
+    def reading(self) -> ReadOptions:
+        format: CorpusFormat | None = "sequences" if self.separator else None
+        return ReadOptions(format=format, field=self.field, encoding=self.encoding, separator=self.separator)
+
+    def scoring(self) -> dict[str, Any]:
+        return self.model_dump(include={"cutoff", "case_sensitive", "k"}, exclude_none=True)
 
 
 class Evaluation(BaseModel):

@@ -48,7 +48,7 @@ class WordVector(Answer):
 
 class TextVector(Answer):
     vector: list[float]
-    unknown: list[str] = Field(description="Words of the text that have no vector, and were ignored.")
+    unknown: list[str] = Field(description="Words of the text that have no vector.")
 
 
 class Failed(BaseModel):

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from wordwell.schema.answers import FromModel
-from wordwell.schema.queries import Body, example
+from wordwell.schema.queries import Body, EmbedOptions, Weighting, example
 
 
 class EmbeddingRequest(Body):
@@ -17,6 +17,7 @@ class EmbeddingRequest(Body):
     model: str = Field(description="An id or an alias, such as `default`.")
     encoding_format: Literal["float", "base64"] | None = None
     dimensions: int | None = Field(None, description="If given, it must be the model's own.")
+    weighting: Weighting = EmbedOptions.model_fields["weighting"]  # type: ignore[assignment]
 
     @field_validator("input", mode="before")
     @classmethod

@@ -30,7 +30,9 @@ class TrainOptions(TokenOptions):
     rate_exponent: float | None = option("Rarer rows take larger steps, by this power; 0 is off.", ge=0, le=1)
     position_weights: bool | None = option("CBOW learns weights for the positions nearest to the centre.")
     spelling: bool | None = option("Words that are spelt alike share some of what they learn.")
-    weight_decay: float | None = option("With the sampled softmax, how hard rows are drawn to zero.", ge=0, le=1)
+    weight_decay: float | None = option(
+        "With the sampled softmax, how hard rows are drawn to zero.", ge=0, le=1
+    )
     min_count: int | None = option("Leave out words that occur less often.", ge=1, le=2**40)
     max_vocab: int | None = option("Keep only this many of the most frequent words.", ge=2, le=2**31 - 1)
     subsample: float | None = option("Thin out words more frequent than this; 0 is off.", ge=0, lt=1)
@@ -46,9 +48,11 @@ class TrainOptions(TokenOptions):
     )
     output_weight: float | None = option("With fused vectors, the weight of the output rows.", ge=0, le=10)
     center: bool | None = option("Take the mean vector off what is served.")
-    ordered: bool | None = option("The order within a sequence means something. Found from the data unless set.")
+    ordered: bool | None = option(
+        "The order within a sequence means something. Found from the data unless set."
+    )
     teacher: str | None = option(
-        "A pretrained sentence encoder to learn from: its name on huggingface.co or, with no service, a folder.",
+        "A pretrained sentence encoder: its name on huggingface.co or, with no service, a folder.",
         min_length=1,
         max_length=1000,
     )
@@ -69,11 +73,12 @@ class TrainOptions(TokenOptions):
             "with objective=hierarchical the output rows are tree nodes, so vectors must be input": (
                 self.objective == "hierarchical" and self.vectors not in (None, "input")
             ),
-            "position_weights are for architecture=cbow": skipgram and self.position_weights,
+            "with architecture=skipgram there are no position_weights": skipgram and self.position_weights,
             "objective=sampled_softmax is for architecture=cbow, without subwords": (
                 tied and (skipgram or self.subwords)
             ),
-            "subwords already tie words by their spelling, so leave spelling out": self.subwords and self.spelling,
+            "subwords already tie words by their spelling, so leave spelling out": self.subwords
+            and self.spelling,
         }
         for reason, clash in clashes.items():
             if clash:

@@ -12,7 +12,7 @@ from wordwell.schema.base import parse_options
 WordList = Annotated[list[str], Field(fail_fast=True)]
 Words = str | Sequence[str] | Mapping[str, float]
 """One word, several, or several with their weights."""
-Weighting = Literal["sif", "mean"]
+Weighting = Literal["auto", "sif", "mean"]
 
 ONE_KIND = "Give exactly one of: word, vector, or positive and negative."
 
@@ -169,7 +169,9 @@ class VectorOptions(Body):
 
 class EmbedOptions(Body):
     weighting: Weighting = Field(
-        "sif", description="`sif` weighs common words less; `mean` weighs all alike."
+        "auto",
+        description="`auto` gives the model's own text vectors, or else `sif`. "
+        "`sif` and `mean` average the word vectors; `sif` weighs common words less.",
     )
     normalize: bool = Field(True, description="Scale the vector to length 1.")
 

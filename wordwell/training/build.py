@@ -6,16 +6,19 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from wordwell.errors import WordwellError
 from wordwell.limits import Limits
+from wordwell.machine import usable_cores
 from wordwell.progress import Monitor
 from wordwell.schema.options import TrainOptions
+from wordwell.schema.warnings import WarningInfo
 from wordwell.text.files.source import Source
 from wordwell.text.tokens.token_ids import EncodedCorpus, encode, encode_token_lists
 from wordwell.training.checkpoints import Checkpoints
-from typing import Self
 from wordwell.training.items.order import as_sets
 from wordwell.training.recipe import spelling
 from wordwell.training.recipe.defaults import ResolvedOptions, choose
@@ -28,6 +31,9 @@ from wordwell.training.trainer import Diverged, Trainer
 from wordwell.training.weights import Weights
 from wordwell.vectors.analysis.alignment import check_width
 from wordwell.vectors.model import Model, ModelContents, write_model
+
+if TYPE_CHECKING:
+    from wordwell.training.teacher.encoder import Encoder
 
 MOST_SLOWINGS = 5
 
@@ -43,6 +49,7 @@ class Workspace:
     monitor: Monitor = field(default_factory=Monitor)
     limits: Limits = field(default_factory=Limits)
     checkpoints: Checkpoints | None = None
+    catalogue: Source | None = None
 
 
 def build_model(
@@ -66,31 +73,61 @@ class Study:
     resolved: ResolvedOptions
     workspace: Workspace
     parent: Model | None
+    teacher: "Encoder | None"
 
     @classmethod
     def of(
-        cls, corpus: Corpus, asked: TrainOptions, workspace: Workspace, parent: Model | None, align_to: Model | None
+        cls,
+        corpus: Corpus,
+        asked: TrainOptions,
+        workspace: Workspace,
+        parent: Model | None,
+        align_to: Model | None,
     ) -> Self:
         options = inherit_options(asked, parent) if parent else asked
         if align_to and not options.dim:
             dim = align_to.manifest.dim // (2 if options.vectors == "concat" else 1)
             options = options.model_copy(update={"dim": max(1, dim)})
+        teacher = _open_teacher(options, workspace.monitor)  # first, so that a job without one fails soon
         encoded = read_corpus(corpus, options, workspace)
         resolved = choose(options, encoded, parent is not None, asked.names_algorithm)
-        if not (resolved.ordered or encoded.events and not encoded.events.ordered):
+        if not (resolved.ordered or (encoded.events and not encoded.events.ordered)):
             encoded = as_sets(encoded, workspace.scratch)
-            resolved = choose(options.model_copy(update={"ordered": False}), encoded, parent is not None, asked.names_algorithm)
+            resolved = choose(
+                options.model_copy(update={"ordered": False}),
+                encoded,
+                parent is not None,
+                asked.names_algorithm,
+            )
         width = resolved.dim * (2 if resolved.vectors == "concat" else 1)
         workspace.limits.check_dim(width)
         if align_to:
             check_width(width, align_to)
-        return cls(encoded, options, resolved, workspace, parent)
+        return cls(encoded, options, resolved, workspace, parent, teacher)
 
     def fit(self, resolved: ResolvedOptions) -> ModelContents:
         return train(self.corpus, resolved, self.workspace, self.parent, self.options.learning_rate is None)
 
     def finish(self, contents: ModelContents) -> ModelContents:
+        if self.teacher:
+            from wordwell.training.teacher.teaching import teach
+
+            return teach(contents, self.corpus, self.teacher, self.workspace.monitor)
+        if self.parent and (teacher := self.parent.manifest.options.get("teacher")):
+            message = f"The parent learnt from the teacher {teacher!r}, and this model has lost that. Set teacher again."
+            contents.warnings.append(WarningInfo(code="teacher_left_out", message=message))
         return contents
+
+
+def _open_teacher(options: TrainOptions, monitor: Monitor) -> "Encoder | None":
+    if not options.teacher:
+        return None
+    try:
+        from wordwell.training.teacher.encoder import Encoder
+    except ModuleNotFoundError as error:
+        message = f'A teacher needs {error.name}. Install wordwell with its extra: pip install ".[teacher]".'
+        raise WordwellError("teacher_unavailable", message, param="teacher") from None
+    return Encoder(options.teacher, options.threads or usable_cores(), monitor)
 
 
 def read_corpus(corpus: Corpus, options: TrainOptions, workspace: Workspace) -> EncodedCorpus:
@@ -129,7 +166,7 @@ def _train_once(
         setup = Setup.of(lexicon, asked)
         resolved, private_rows = share_rows(setup, asked, workspace.limits)
         weights = Weights(setup.visits, resolved.row_width, resolved.threads, private_rows)
-        weights.randomize(lexicon.input_rows, resolved.dim, resolved.init_scale, resolved.seed)
+        weights.add_noise(lexicon.input_rows, resolved.dim, resolved.init_scale, resolved.seed)
         weights.write(setup.position_rows, np.arange(resolved.row_width) < resolved.dim)
         if parent:
             inherit_rows(weights, setup, parent)

@@ -1,6 +1,5 @@
 """A test made from the corpus itself: the last item of each sequence, taken out of what is trained on."""
 
-import dataclasses
 from pathlib import Path
 
 import numpy as np

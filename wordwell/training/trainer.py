@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +13,12 @@ from numpy.typing import NDArray
 from wordwell.errors import WordwellError
 from wordwell.progress import Monitor
 from wordwell.training.checkpoints import Checkpointer, Checkpoints
+from wordwell.training.items.order import scratch_copy, shuffle_sequences
 from wordwell.training.kernel.buffers import PIECE, new_plan, new_scratch
 from wordwell.training.kernel.loop import held_out_places, train_spans
-from wordwell.training.items.order import scratch_copy, shuffle_sequences
 from wordwell.training.recipe.defaults import ResolvedOptions
 from wordwell.training.recipe.setup import Setup
-from wordwell.training.recipe.spelling import SpellingLinks, sharings_by
+from wordwell.training.recipe.spelling import SpellingLinks
 from wordwell.training.weights import Weights
 
 ROUND_KEPT = 40_000  # tokens that a thread trains on between merges: enough to make meeting cheap
@@ -25,6 +26,9 @@ ROUND_WORK = 6e8  # and no more multiply-adds than this, so that a job can be st
 ROUNDS_PER_THREAD, ENOUGH_ROUNDS = 25, 200  # the fewest in a run, so that private rows never drift far apart
 MOST_SPANS = 1 << 16  # shuffled in an epoch, so that a corpus larger than memory is read in long stretches
 HELD_OUT_SHARE, HELD_OUT_TOKENS = 0.005, 20_000  # whichever is less
+PAUSES = 32  # in a run, for words to share by their spelling; each costs a pass over the vocabulary
+# A wide start gets learning going, but would stay in the rows as noise. These pauses take it out again.
+FADING = range(8, 20, 2)
 LAST_RATE = 1e-4  # of the first
 # An epoch's loss over that of rows at zero. A parent starts out sure of things that new text may deny.
 DIVERGED, DIVERGED_FROM_PARENT = 2, 20
@@ -74,13 +78,15 @@ class Trainer:
         self._loss_at_zero = math.log(outputs) if "softmax" in resolved.objective else math.log(2) * outputs
         inherits = (setup.lexicon.parent_rows >= 0).any()
         self._worst_loss = self._loss_at_zero * (DIVERGED_FROM_PARENT if inherits else DIVERGED)
+        self._fades = resolved.init_scale > 1 and not inherits
+        self._pauses = self._fades or resolved.spelling
         self._sums = np.zeros((resolved.epochs, 5))
         self._rounds_done = np.zeros((), np.int64)
-        self._spelling = SpellingLinks(setup.lexicon.keys, setup.lexicon.counts, weights) if resolved.spelling else None
+        self._spelling = (
+            SpellingLinks(setup.lexicon.keys, setup.lexicon.counts, weights) if resolved.spelling else None
+        )
 
-    def run(
-        self, monitor: Monitor, checkpoints: Checkpoints | None = None
-    ) -> Outcome:
+    def run(self, monitor: Monitor, checkpoints: Checkpoints | None = None) -> Outcome:
         """Train for all epochs, or for what is left of them after the last checkpoint."""
         self._weights.hand_out()
         saver = checkpoints and self._checkpointer(checkpoints)
@@ -129,16 +135,33 @@ class Trainer:
         self._rounds_done += 1
         due = weights.rows_due(int(self._rounds_done), self._setup.kept_tokens / parts)
         done, rounds = int(self._rounds_done), self._rounds * self._resolved.epochs
-        sharing = self._spelling if sharings_by(done / rounds) > sharings_by((done - 1) / rounds) else None
-        if sharing or done == rounds:
+        pauses = range(_pauses_by((done - 1) / rounds), _pauses_by(done / rounds)) if self._pauses else ()
+        if pauses or done == rounds:
             due = weights.private_rows
         if due > 1000:
             _on_threads(pool, lambda thread: weights.merge(due, thread, weights.threads), weights.threads)
         else:  # too few to be worth waking the threads for
             weights.merge(due)
-        if sharing:
-            sharing.share(lambda work: _on_threads(pool, lambda part: work(part, weights.threads), weights.threads))
-            weights.hand_out()
+        if pauses:
+            self._pause(pool, len(set(pauses) & set(FADING)) if self._fades else 0)
+
+    def _pause(self, pool: ThreadPoolExecutor, fadings: int) -> None:
+        """The work on all rows at once, for which the threads' rows have been merged."""
+        weights, resolved = self._weights, self._resolved
+
+        def on_threads(work: Callable[[int, int], object]) -> None:
+            _on_threads(pool, lambda part: work(part, weights.threads), weights.threads)
+
+        if self._spelling:
+            self._spelling.share(on_threads)
+        if fadings:
+            scale = -resolved.init_scale * fadings / len(FADING)
+            on_threads(
+                partial(weights.add_noise, self._setup.lexicon.input_rows, resolved.dim, scale, resolved.seed)
+            )
+            if self._spelling:
+                self._spelling.forget_changes()
+        weights.hand_out()
 
     def _train(self, thread: int, *work: object) -> tuple[float, ...]:
         return train_spans(self._setup.config, self._tables, *self._workspaces[thread], *work)
@@ -187,6 +210,11 @@ class Trainer:
         tokens = {"held_out": held_out, "alone": int(last[ALONE]), "trained": int(last[TRAINED])}
         subsampled = int(self._setup.lexicon.counts.sum()) - sum(tokens.values())
         return Outcome(loss, held_out_loss, tables.trained > 0, {"subsampled": subsampled, **tokens})
+
+
+def _pauses_by(progress: float) -> int:
+    """How many are due by this share of the run. They come more often early, when rows move most."""
+    return int(PAUSES * progress**0.6)
 
 
 def _on_threads(pool: ThreadPoolExecutor, work: Callable[[int], object], threads: int) -> list:

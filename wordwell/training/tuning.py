@@ -17,8 +17,7 @@ from wordwell.schema.records import Progress
 from wordwell.text.tokens.token_ids import EncodedCorpus
 from wordwell.training.build import Corpus, Study, Workspace, save, train
 from wordwell.training.holdout import hold_out_last_items
-from wordwell.training.recipe.defaults import ResolvedOptions, choose
-from wordwell.training.recipe.parent import inherit_options
+from wordwell.training.recipe.defaults import ResolvedOptions
 from wordwell.vectors.model import Model, ModelContents
 
 SEARCH_SHARE = 0.7  # of the test, to choose by; the rest gives the reported score

@@ -46,9 +46,12 @@ class Weights:
         private = self.private[thread].ctypes.data
         return View(self.shared.ctypes.data, private, self.private_rows, self.memory.strides[0])
 
-    def randomize(self, rows: int, columns: int, scale: float, seed: int) -> None:
-        """Start the first `columns` of the first `rows` uniform in ±0.5 · scale / columns."""
-        _randomize(self.shared, self.places[:rows], columns, float(scale), np.uint64(seed))
+    def add_noise(
+        self, rows: int, columns: int, scale: float, seed: int, part: int = 0, parts: int = 1
+    ) -> None:
+        """To the first `columns` of the first `rows`, uniform in ±0.5 · scale / columns. A seed has one noise."""
+        first, stop = rows * part // parts, rows * (part + 1) // parts
+        _add_noise(self.shared, self.places[first:stop], first, columns, float(scale), np.uint64(seed))
 
     def write(self, rows: NDArray | slice, values: NDArray | np.float32) -> None:
         self.shared[self.places[rows], : values.shape[-1] if values.ndim else self.dim] = values
@@ -108,13 +111,14 @@ def merge_rows(shared: NDArray, private: NDArray, begin: int, end: int) -> None:
 
 
 @kernel
-def _randomize(shared: NDArray, places: NDArray, dim: int, scale: float, seed: np.uint64) -> None:
+def _add_noise(shared: NDArray, places: NDArray, first: int, dim: int, scale: float, seed: np.uint64) -> None:
     seed = random_bits(seed, 0)
     for row, place in enumerate(places):
+        values, counter = shared[place], (first + row) * dim
         for column in range(dim):
-            shared[place, column] = (
-                below(random_bits(seed, row * dim + column), 1 << 24) / 2**24 - 0.5
-            ) / (dim / scale)
+            values[column] += (
+                (below(random_bits(seed, counter + column), 1 << 24) / 2**24 - 0.5) * scale / dim
+            )
 
 
 @kernel

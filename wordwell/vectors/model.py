@@ -8,8 +8,10 @@ import numpy as np
 from wordwell.errors import WordwellError
 from wordwell.schema import queries as kinds
 from wordwell.schema.queries import Body, Filters, QueryKind, SimilarQuery, Weighting, Words, listed
+from wordwell.text.tokens.batches import Text
 from wordwell.vectors.queries.kinds import answer, answer_all
 from wordwell.vectors.queries.ranking import Neighbours
+from wordwell.vectors.queries.texts import text_vectors
 from wordwell.vectors.store.folder import ModelContents, ModelFolder, write_model
 
 __all__ = ["Model", "ModelContents", "Neighbours", "write_model"]
@@ -67,17 +69,18 @@ class Model(ModelFolder):
         return self._ask(kinds.VECTOR, {"word": word}, normalize=normalize).vector
 
     def embed(
-        self, texts: str | Iterable[str], *, weighting: Weighting = "sif", normalize: bool = True
+        self, texts: str | Iterable[Text], *, weighting: Weighting = "auto", normalize: bool = True
     ) -> np.ndarray:
-        """The vector of a text, or a matrix with a row for each of several."""
-        queries = (kinds.TextQuery.given(text=text) for text in listed(texts))
-        rows = [
-            each.vector
-            for each in self._ask_all(kinds.EMBED, queries, weighting=weighting, normalize=normalize)
-        ]
-        return (
-            rows[0] if isinstance(texts, str) else np.array(rows, np.float32).reshape(-1, self.manifest.dim)
-        )
+        """The vector of a text, or a matrix with a row for each of several texts or lists of tokens.
+
+        In a matrix, a text that is missing or has no known word gets a row of zeros.
+        """
+        if isinstance(texts, str):
+            return self._ask(kinds.EMBED, {"text": texts}, weighting=weighting, normalize=normalize).vector
+        options = kinds.EmbedOptions.given(weighting=weighting, normalize=normalize)
+        return text_vectors(
+            self, [each if isinstance(each, str) else _tokens(each) for each in texts], options
+        ).matrix
 
     def warm_up(self) -> None:
         """Touch all that a search reads, so that the first real one is as quick as the rest."""
@@ -111,3 +114,8 @@ class Model(ModelFolder):
         if failures := [result for result in results if isinstance(result, WordwellError)]:
             raise failures[0]
         return results
+
+
+def _tokens(text: Any) -> Text:
+    """None and NaN, which stand for a table's empty cells, are empty texts."""
+    return list(map(str, text)) if isinstance(text, Iterable) else ""

@@ -12,6 +12,7 @@ from gensim.test.utils import datapath
 from hypothesis import given
 from hypothesis import strategies as st
 
+import wordwell
 from tests.vectors.examples import refusal
 from wordwell.limits import Limits
 from wordwell.progress import Monitor
@@ -76,3 +77,15 @@ def test_the_row_at_fault_is_the_one_blamed(imported):
     numbers = np.array([0.5, 2], "<f4").tobytes()
     error = refusal(imported, b"2 2\nRome " + numbers + b"La Paz " + numbers)
     assert error.fields["row"] == 2 and "a space" in error.message
+
+
+@pytest.mark.parametrize("key", ["new_york_PROPN", "ENTITY/New_York", '"new_york"', "/c/en/new_york"])
+def test_a_key_that_is_the_word_with_a_mark_is_suggested(imported, key):
+    model = imported(f"{key} 1 2\nother 2 1\n")
+    assert refusal(model.similar, "New York").fields["suggestions"] == [key]
+
+
+def test_an_npz_keeps_a_fasttext_models_ngrams(tmp_path):
+    model = wordwell.load(datapath("lee_fasttext_new.bin"), limit=9)
+    model.save(tmp_path / "model.npz")
+    np.testing.assert_array_equal(wordwell.load(tmp_path / "model.npz")["unheard"], model["unheard"])

@@ -106,7 +106,7 @@ class Pipeline(BaseModel):
     def prepared(self, block: bytes) -> bytes:
         """A block of a corpus after the rules that look across whitespace. Most need none."""
         if self._spaced_terms or ("markup" in self.steps and markup.may_hold_markup(block)):
-            return self._prepared(block.decode()).encode()
+            return self.prepared_text(block.decode()).encode()
         return block
 
     def spaced(self, text: str) -> str:
@@ -156,9 +156,11 @@ class Pipeline(BaseModel):
         return keys
 
     def _tokens(self, text: str) -> list[str]:
-        return [token for token in self.spaced(self._prepared(text)).split() if token not in self.stop_keys]
+        return [
+            token for token in self.spaced(self.prepared_text(text)).split() if token not in self.stop_keys
+        ]
 
-    def _prepared(self, text: str) -> str:
+    def prepared_text(self, text: str) -> str:
         if "markup" in self.steps and ("<" in text or "&" in text):
             text = markup.without_markup(text)
         if self._spaced_terms:
@@ -166,7 +168,7 @@ class Pipeline(BaseModel):
         return text
 
     def _key(self, word: str) -> str:
-        tokens = self.spaced(self._prepared(word)).split()
+        tokens = self.spaced(self.prepared_text(word)).split()
         return tokens[0] if len(tokens) == 1 and self.tokenizer == "words" else self.folded(word)
 
     @cached_property

@@ -23,8 +23,7 @@ def is_ordered(corpus: EncodedCorpus) -> bool:
         return True
     if corpus.events:
         return corpus.events.ordered
-    tokens = np.array(corpus.tokens[:SAMPLE_TOKENS])
-    tokens[-1] = -1
+    tokens = np.append(corpus.tokens[:SAMPLE_TOKENS], -1).astype(np.int32)
     pairs = _neighbours(tokens)
     if not len(pairs) or _are_sorted([(corpus.keys[a], corpus.keys[b]) for a, b in pairs[:5000].tolist()]):
         return False
@@ -57,7 +56,9 @@ def as_sets(corpus: EncodedCorpus, scratch: Path) -> EncodedCorpus:
     keys = sorted(range(len(corpus.keys)), key=list(corpus.keys).__getitem__)
     tokens, counts = scratch_copy(corpus.tokens, scratch), np.zeros(len(keys), np.int64)
     size = _sort_sequences(tokens, np.argsort(keys).astype(np.int32), counts)
-    return recounted(dataclasses.replace(corpus, keys=[corpus.keys[key] for key in keys]), tokens[:size], counts)
+    return recounted(
+        dataclasses.replace(corpus, keys=[corpus.keys[key] for key in keys]), tokens[:size], counts
+    )
 
 
 def recounted(corpus: EncodedCorpus, tokens: NDArray, counts: NDArray) -> EncodedCorpus:
@@ -67,7 +68,9 @@ def recounted(corpus: EncodedCorpus, tokens: NDArray, counts: NDArray) -> Encode
     for start in range(0, len(tokens), CHUNK):
         tokens[start : start + CHUNK] = renamed[tokens[start : start + CHUNK]]
     order, keys = order[: np.count_nonzero(counts)], list(corpus.keys)
-    return dataclasses.replace(corpus, keys=[keys[token] for token in order], counts=counts[order], tokens=tokens)
+    return dataclasses.replace(
+        corpus, keys=[keys[token] for token in order], counts=counts[order], tokens=tokens
+    )
 
 
 def scratch_copy(tokens: NDArray, scratch: Path) -> NDArray:

@@ -10,7 +10,12 @@ from wordwell.training.simd.loops import LANES
 from wordwell.training.simd.rows import CACHE_LINE, MOST_HIDDEN
 
 NEGATIVE, HIERARCHICAL, SOFTMAX, SAMPLED_SOFTMAX = range(4)
-OBJECTIVES = {"negative": NEGATIVE, "hierarchical": HIERARCHICAL, "softmax": SOFTMAX, "sampled_softmax": SAMPLED_SOFTMAX}
+OBJECTIVES = {
+    "negative": NEGATIVE,
+    "hierarchical": HIERARCHICAL,
+    "softmax": SOFTMAX,
+    "sampled_softmax": SAMPLED_SOFTMAX,
+}
 
 PIECE = 1024  # tokens planned at once: few enough for the plan to stay in the second-level cache
 CACHED_OUTPUTS = 64  # output rows updated at once: a line of each must stay in the first-level cache
@@ -111,7 +116,9 @@ def new_plan(config: KernelConfig, outputs_per_example: int, any_row: int) -> Pl
     """Steps read a little past their own outputs, and ignore what they find: at first, `any_row`."""
     positions = PIECE + 2 * config.window + 2
     # Planning stops when a buffer is half full, so each half must hold all that one centre can add.
-    examples = 2 * max(PIECE // (1 if config.streams > 1 else 4), 2 * config.window + 1 if config.pairwise else 0)
+    examples = 2 * max(
+        PIECE // (1 if config.streams > 1 else 4), 2 * config.window + 1 if config.pairwise else 0
+    )
     outputs = outputs_per_example * (1 if config.objective == SOFTMAX else examples) + 2 * CACHED_OUTPUTS
     return Plan(
         words=np.zeros(positions + 1, np.int32),

@@ -5,7 +5,14 @@ from wordwell.compiled.llvm import at
 from wordwell.training.kernel.buffers import BIAS_INPUT, KernelConfig, Plan, Scratch, Tables, View
 from wordwell.training.kernel.planning import address
 from wordwell.training.simd.loops import LANES
-from wordwell.training.simd.rows import add_to_rows, add_to_weighted_rows, floats_at, prefetch, sum_rows, sum_weighted_rows
+from wordwell.training.simd.rows import (
+    add_to_rows,
+    add_to_weighted_rows,
+    floats_at,
+    prefetch,
+    sum_rows,
+    sum_weighted_rows,
+)
 
 LOOKAHEAD = 6  # examples between an input row's prefetch and the first window that can reach it
 POSITION_PERIOD = 8  # one centre in so many trains the position weights, which see ample data even so
@@ -65,7 +72,9 @@ def choose_centre_rows(plan: Plan, scratch: Scratch, begin: int, end: int) -> in
 
 
 @inline
-def average_windows(config: KernelConfig, tables: Tables, plan: Plan, scratch: Scratch, begin: int, end: int) -> int:
+def average_windows(
+    config: KernelConfig, tables: Tables, plan: Plan, scratch: Scratch, begin: int, end: int
+) -> int:
     """CBOW: the mean of each window predicts its centre."""
     for row in range(end - begin):
         mean = at(scratch.means, row)[0]
@@ -77,7 +86,9 @@ def average_windows(config: KernelConfig, tables: Tables, plan: Plan, scratch: S
 
 
 @inline
-def spread_errors(config: KernelConfig, tables: Tables, plan: Plan, scratch: Scratch, begin: int, end: int) -> None:
+def spread_errors(
+    config: KernelConfig, tables: Tables, plan: Plan, scratch: Scratch, begin: int, end: int
+) -> None:
     """CBOW: hand each mean's error to the words of its window, and to the weights of their positions."""
     for row in range(end - begin):
         _over_window(False, at(scratch.errors, row)[0], config, tables, plan, scratch, begin + row)
@@ -88,7 +99,11 @@ def _over_window(
     gathers: bool, row: int, config: KernelConfig, tables: Tables, plan: Plan, scratch: Scratch, example: int
 ) -> None:
     """Set `row` to a share of each of the window's rows, or add a share of it to each."""
-    first, last, centre = at(plan.firsts, example)[0], at(plan.lasts, example)[0], at(plan.centres, example)[0]
+    first, last, centre = (
+        at(plan.firsts, example)[0],
+        at(plan.lasts, example)[0],
+        at(plan.centres, example)[0],
+    )
     rows, rates = at(plan.inputs, first), at(plan.input_rates, first)
     weights = at(scratch.position_rows, config.window + first - centre)
     gap, count, vectors = centre - first, last - first, config.simd_per_row
@@ -146,8 +161,12 @@ def release_word(
 ) -> None:
     """Subwords: as a word leaves the window, each of its parts gains all that it learnt, as in fastText."""
     slot, count = position % len(scratch.ring), _list_parts(tables, view, scratch, plan.words[position])
-    add_to_rows(scratch.ring[slot], at(scratch.ring_before, slot), 1, 1, at(scratch.ones, 0), config.simd_per_row)
-    add_to_rows(scratch.ring_before[slot], at(scratch.parts, 0), count, 1, at(scratch.ones, 0), config.simd_per_row)
+    add_to_rows(
+        scratch.ring[slot], at(scratch.ring_before, slot), 1, 1, at(scratch.ones, 0), config.simd_per_row
+    )
+    add_to_rows(
+        scratch.ring_before[slot], at(scratch.parts, 0), count, 1, at(scratch.ones, 0), config.simd_per_row
+    )
 
 
 @inline

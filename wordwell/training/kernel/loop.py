@@ -6,7 +6,16 @@ from numpy.typing import NDArray
 from wordwell.compiled.jit import inline, kernel, lean_kernel
 from wordwell.compiled.llvm import at
 from wordwell.training.kernel import inputs, planning, steps
-from wordwell.training.kernel.buffers import PIECE, SAMPLED_SOFTMAX, SOFTMAX, KernelConfig, Plan, Scratch, Tables, View
+from wordwell.training.kernel.buffers import (
+    PIECE,
+    SAMPLED_SOFTMAX,
+    SOFTMAX,
+    KernelConfig,
+    Plan,
+    Scratch,
+    Tables,
+    View,
+)
 from wordwell.training.kernel.sampling import random_bits
 from wordwell.training.simd.float8 import BLOCK, splat, total
 from wordwell.training.simd.rows import MOST_HIDDEN
@@ -42,7 +51,9 @@ def _sampled_softmax_gradients(scratch: Scratch, rows: int, count: int, rate: fl
 
 
 @inline
-def _take_step(config: KernelConfig, tables: Tables, plan: Plan, scratch: Scratch, step: int, rate: float) -> float:
+def _take_step(
+    config: KernelConfig, tables: Tables, plan: Plan, scratch: Scratch, step: int, rate: float
+) -> float:
     """Train on one step of the plan and return its loss. A rate of 0 only measures."""
     begin, end = at(plan.example_starts, step)[0], at(plan.example_starts, step)[1]
     first, softmax = at(plan.output_starts, step)[0], config.objective == SOFTMAX
@@ -80,7 +91,9 @@ def _take_step(config: KernelConfig, tables: Tables, plan: Plan, scratch: Scratc
 
 @inline
 def _mark(tables: Tables, word: int) -> None:
-    if not tables.trained[word]:  # threads share the table, and each write would take its line from the others
+    if not tables.trained[
+        word
+    ]:  # threads share the table, and each write would take its line from the others
         tables.trained[word] = 1
 
 

@@ -6,7 +6,15 @@ import numpy as np
 
 from wordwell.compiled.jit import inline
 from wordwell.compiled.llvm import at, fetch
-from wordwell.training.kernel.buffers import HIERARCHICAL, NEGATIVE, SAMPLED_SOFTMAX, KernelConfig, Plan, Tables, View
+from wordwell.training.kernel.buffers import (
+    HIERARCHICAL,
+    NEGATIVE,
+    SAMPLED_SOFTMAX,
+    KernelConfig,
+    Plan,
+    Tables,
+    View,
+)
 from wordwell.training.kernel.sampling import GOLDEN, HALF, below, draw_noise, random_bits
 
 ALL_EXAMPLES = 0xFF
@@ -89,11 +97,15 @@ def _window(config: KernelConfig, plan: Plan, centre: int, seed: np.uint64) -> t
         if config.left_only:  # short windows more often, since most queries are of one item or a few
             reach = 1 + below(bits << HALF, reach)
     sentence = at(plan.sentence_starts, at(plan.sentences, centre)[0])
-    return max(centre - reach, sentence[0]), centre if config.left_only else min(centre + reach, sentence[1] - 1)
+    return max(centre - reach, sentence[0]), centre if config.left_only else min(
+        centre + reach, sentence[1] - 1
+    )
 
 
 @inline
-def plan_examples(config: KernelConfig, plan: Plan, centre: int, end: int, seed: np.uint64) -> tuple[int, int]:
+def plan_examples(
+    config: KernelConfig, plan: Plan, centre: int, end: int, seed: np.uint64
+) -> tuple[int, int]:
     """Give windows to the centres from `centre` on. Returns the next centre and the number of examples.
 
     The centres are cut into `streams` stretches, which take turns.

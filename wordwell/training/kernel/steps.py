@@ -96,13 +96,19 @@ def apply_gradient(
     CBOW's hidden rows are means, so their errors are left in `scratch.errors`.
     """
     hidden, rates, errors = at(scratch.hidden, done), at(scratch.hidden_rates, done), at(scratch.errors, 0)
-    direct, stride, vectors = not config.cbow and count <= CACHED_OUTPUTS, whole_blocks(count), config.simd_per_row
+    direct, stride, vectors = (
+        not config.cbow and count <= CACHED_OUTPUTS,
+        whole_blocks(count),
+        config.simd_per_row,
+    )
     for column in range(0, count, CACHED_OUTPUTS):
         some, keep = min(CACHED_OUTPUTS, count - column), direct or column > 0
         outputs, output_rates = at(plan.outputs, first + column), at(plan.output_rates, first + column)
         upcoming, gradient = at(outputs, max(some, LOOKAHEAD)), at(scratch.gradient, column)
         sums = hidden if direct else errors
-        exchange(rows, hidden, sums, keep, rates, outputs, some, output_rates, gradient, stride, upcoming, vectors)
+        exchange(
+            rows, hidden, sums, keep, rates, outputs, some, output_rates, gradient, stride, upcoming, vectors
+        )
     if not (config.cbow or direct):  # only now, since every stretch of outputs needed the rows as they were
         for row in range(rows):
             add_to_rows(errors[row], at(hidden, row), 1, 1, at(scratch.ones, 0), vectors)

@@ -1,4 +1,4 @@
-"""Words that stand side by side, such as "pressure cooker". They go together, and seldom replace each other."""
+"""Words that stand side by side, such as "pressure cooker". They seldom replace each other."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,4 +50,6 @@ class Collocates:
         pulls = np.sqrt(shares) * np.vecdot(units[places], units[partners]).clip(min=0)
         pulls /= np.bincount(places, pulls).clip(min=1)[places]
         owed = csr_array((pulls, (places, partners)), (len(rows), len(rows))) @ units
-        vectors[rows] = unit_rows(units - SEPARATION * owed) * np.linalg.norm(vectors[rows], axis=1, keepdims=True)
+        vectors[rows] = unit_rows(units - SEPARATION * owed) * np.linalg.norm(
+            vectors[rows], axis=1, keepdims=True
+        )

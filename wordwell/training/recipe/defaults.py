@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordwell.errors import WordwellError
-from wordwell.training.items.order import is_ordered
 from wordwell.machine import usable_cores
 from wordwell.schema.options import TrainOptions
 from wordwell.text.tokens.token_ids import EncodedCorpus
+from wordwell.training.items.order import is_ordered
 from wordwell.training.kernel.sampling import keep_probability
 
 REFERENCE_TOKENS = 17_000_000  # the size of corpus that the other sizes' epochs and rates are scaled from
@@ -67,7 +67,7 @@ class ResolvedOptions:
 def choose(
     options: TrainOptions, corpus: EncodedCorpus, has_parent: bool = False, plain: bool | None = None
 ) -> ResolvedOptions:
-    """`plain` says whether the user named an algorithm, where `options` also hold what a parent handed down."""
+    """`plain` is whether the user named an algorithm, if `options` also hold what a parent handed down."""
     tokens, items = int(corpus.counts.sum()), corpus.is_sequences
     plain = options.names_algorithm if plain is None else plain
     for_items = items and not (plain or options.subwords or options.architecture == "skipgram")
@@ -77,7 +77,11 @@ def choose(
     counts = corpus.counts[: min(options.max_vocab or tokens, max(1, (corpus.counts >= min_count).sum()))]
     ordered = options.ordered
     if ordered is None:
-        ordered = is_ordered(corpus) if objective == "sampled_softmax" else not corpus.events or corpus.events.ordered
+        ordered = (
+            is_ordered(corpus)
+            if objective == "sampled_softmax"
+            else not corpus.events or corpus.events.ordered
+        )
 
     chosen = _plain(options, objective, tokens, counts, items)
     if objective == "sampled_softmax":
@@ -86,7 +90,11 @@ def choose(
         chosen |= _for_text(options, objective, tokens, counts)
     if has_parent:
         chosen["epochs"] /= 2  # more would learn the new text a little better, and forget more of the old
-    if options.cbow_gradient == "mean" and chosen["architecture"] == "cbow" and chosen["cbow_gradient"] == "sum":
+    if (
+        options.cbow_gradient == "mean"
+        and chosen["architecture"] == "cbow"
+        and chosen["cbow_gradient"] == "sum"
+    ):
         chosen["learning_rate"] *= 3
     if objective != "sampled_softmax":  # all noise words push a row at once
         chosen["learning_rate"] *= min(1, 25 / (options.negatives or 1)) ** 0.5
@@ -100,10 +108,13 @@ def choose(
         "threads": usable_cores(),
     }
     names = {each.name for each in dataclasses.fields(ResolvedOptions)}
-    return ResolvedOptions(**dict.fromkeys(names) | chosen | options.model_dump(include=names, exclude_none=True))
+    left_open: dict[str, Any] = dict.fromkeys(names)
+    return ResolvedOptions(**left_open | chosen | options.model_dump(include=names, exclude_none=True))
 
 
-def _plain(options: TrainOptions, objective: str, tokens: int, counts: NDArray, items: bool) -> dict[str, Any]:
+def _plain(
+    options: TrainOptions, objective: str, tokens: int, counts: NDArray, items: bool
+) -> dict[str, Any]:
     """The algorithms of word2vec and fastText."""
     # For the same time, CBOW learns more of a language; in the other cases skip-gram does.
     plain_text = objective == "negative" and not items and not options.subwords
@@ -147,7 +158,11 @@ def _for_text(options: TrainOptions, objective: str, tokens: int, counts: NDArra
     def by_size(small: float, large: float) -> float:
         return float(f"{np.interp(np.log10(tokens), (6, 7), (small, large)):.2g}")
 
-    chosen = {"init_scale": by_size(35, 55), "rate_exponent": by_size(0.15, 0.25), "spelling": not options.subwords}
+    chosen = {
+        "init_scale": by_size(35, 55),
+        "rate_exponent": by_size(0.15, 0.25),
+        "spelling": not options.subwords,
+    }
     if objective != "negative" or not cbow:  # handed down by a parent
         return chosen | {"epochs": 5} | ({"vectors": "fused"} if objective != "hierarchical" else {})
     return chosen | {

@@ -15,7 +15,10 @@ LITTLE_TEXT, FEW_EVENTS = 100_000, 5_000
 SAMPLED_WORDS, CROWD = 1000, 10
 COLLAPSED = 0.95  # a typical word's cosine to its tenth nearest among the sample; sound models stay under 0.8
 LEAST_LEARNT = 0.02  # of the loss of guessing by frequency alone
-OVERFITTED, FEWEST_HELD_OUT = 1.2, 50  # the last held-out loss over the lowest; the tokens that it takes to tell
+OVERFITTED, FEWEST_HELD_OUT = (
+    1.2,
+    50,
+)  # the last held-out loss over the lowest; the tokens that it takes to tell
 
 
 def diagnose(setup: Setup, vectors: NDArray, outcome: Outcome) -> Iterator[WarningInfo]:
@@ -34,15 +37,19 @@ def diagnose(setup: Setup, vectors: NDArray, outcome: Outcome) -> Iterator[Warni
     if learnt < LEAST_LEARNT or _is_collapsed(vectors, outcome.trained):
         yield WarningInfo(
             code="undertrained",
-            message="The model has hardly learnt to tell one word from another, so its neighbours mean little. "
+            message="The model can hardly tell one word from another, so its neighbours mean little. "
             "Raise epochs or learning_rate, or leave the training options out.",
         )
     held_out = outcome.held_out_loss
-    if held_out and outcome.tokens["held_out"] >= FEWEST_HELD_OUT and held_out[-1] > OVERFITTED * min(held_out):
-        best = int(np.argmin(held_out)) + 1
+    if (
+        held_out
+        and outcome.tokens["held_out"] >= FEWEST_HELD_OUT
+        and held_out[-1] > OVERFITTED * min(held_out)
+    ):
+        best, rise = int(np.argmin(held_out)) + 1, held_out[-1] / min(held_out) - 1
         yield WarningInfo(
             code="overfitted",
-            message=f"The held-out loss was lowest at epoch {best}, and rose by {held_out[-1] / min(held_out) - 1:.0%} "
+            message=f"The held-out loss was lowest at epoch {best}, and rose by {rise:.0%} "
             f"by epoch {len(held_out)}: the model has learnt the corpus by heart. Lower epochs, or add data.",
         )
 

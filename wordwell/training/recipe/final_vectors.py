@@ -1,20 +1,20 @@
 """From trained weights to what a model serves and stores."""
 
 import dataclasses
-
 from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
-from wordwell.training.recipe import fusion
-from wordwell.training.recipe.collocates import Collocates
-from wordwell.training.recipe.diagnosis import diagnose
 
-from wordwell.training.recipe.defaults import ResolvedOptions
-from wordwell.training.recipe.lexicon import Lexicon
-from wordwell.training.recipe.rare_phrases import blend_with_words
-from wordwell.training.recipe.setup import Setup
 from wordwell.training.kernel.buffers import BIAS_INPUT
 from wordwell.training.kernel.sampling import noise_probability
+from wordwell.training.recipe import fusion
+from wordwell.training.recipe.collocates import Collocates
+from wordwell.training.recipe.defaults import ResolvedOptions
+from wordwell.training.recipe.diagnosis import diagnose
+from wordwell.training.recipe.rare_phrases import blend_with_words
+from wordwell.training.recipe.setup import Setup
+from wordwell.training.recipe.text_weights import text_weights
 from wordwell.training.trainer import Outcome
 from wordwell.training.weights import Weights
 from wordwell.vectors.analysis.alignment import rotation_onto
@@ -55,6 +55,8 @@ def model_contents(
         blend_with_words(vectors, lexicon.keys, counts, trained)
 
     arrays = {"input_rows": inputs, "output_rows": outputs}
+    if not lexicon.corpus.is_sequences:
+        arrays["text_weights"] = text_weights(counts, lexicon.corpus)
     if resolved.position_weights:
         arrays["position_weights"] = weights.read(setup.position_rows)[:, : resolved.dim]
     if resolved.is_tied:
@@ -65,15 +67,12 @@ def model_contents(
     if resolved.objective == "hierarchical":
         arrays["tree_parents"] = lexicon.tree
     if resolved.subwords:
-        transform = _transform(resolved, inputs[trained], vectors[trained])
-        # An unseen word has no output row, so the mean of them stands in; centring moves it with the rest.
-        offset = vectors[trained].mean(axis=0) - inputs[trained].mean(axis=0) @ transform
-        arrays |= {
-            "ngram_hashes": lexicon.ngrams,
-            "ngram_vectors": weights.read(slice(size, lexicon.input_rows)),
-            "ngram_transform": transform,
-            "ngram_offset": offset,
-        }
+        combine, identity = _COMBINATIONS.get(resolved.vectors), np.eye(resolved.dim, dtype=np.float32)
+        arrays |= composing_arrays(
+            inputs[trained], vectors[trained], combine and combine(identity, 0 * identity)
+        )
+        arrays["ngram_hashes"] = lexicon.ngrams
+        arrays["ngram_vectors"] = weights.read(slice(size, lexicon.input_rows))
     corpus, untrained = lexicon.corpus, np.flatnonzero(~trained)
     read = int(corpus.counts.sum())
     under = int(corpus.counts[(lexicon.word_of < 0) & (corpus.counts < resolved.min_count)].sum())
@@ -95,7 +94,7 @@ def model_contents(
         pipeline=corpus.pipeline,
         counts=lexicon.served_counts,
         trained=trained,
-        options=dataclasses.asdict(resolved) | corpus.pipeline.model_dump(exclude={"opaque"}),
+        options=dataclasses.asdict(resolved) | corpus.pipeline.model_dump(exclude={"opaque", "steps"}),
         loss=outcome.loss,
         held_out_loss=outcome.held_out_loss,
         report=report,
@@ -104,13 +103,18 @@ def model_contents(
     )
 
 
-def _transform(resolved: ResolvedOptions, inputs: NDArray, vectors: NDArray) -> NDArray:
-    """What becomes of an input row on its own."""
-    if resolved.vectors == "fused":
-        inputs, vectors = (rows[: fusion.FITTED_WORDS] for rows in (inputs, vectors))
-        return np.linalg.lstsq(inputs - inputs.mean(axis=0), vectors - vectors.mean(axis=0), rcond=1e-3)[0]
-    identity = np.eye(resolved.dim, dtype=np.float32)
-    return _COMBINATIONS[resolved.vectors](identity, 0 * identity)
+def composing_arrays(
+    inputs: NDArray, vectors: NDArray, transform: NDArray | None = None
+) -> dict[str, NDArray]:
+    """How the mean of an unseen word's n-grams becomes a served vector; by least squares, unless told."""
+    if transform is None:
+        first, second = (rows[: fusion.FITTED_WORDS] for rows in (inputs, vectors))
+        transform = np.linalg.lstsq(first - first.mean(axis=0), second - second.mean(axis=0), rcond=1e-3)[0]
+    # An unseen word has no output row, so the mean of them stands in; centring moves it with the rest.
+    return {
+        "ngram_transform": transform,
+        "ngram_offset": vectors.mean(axis=0) - inputs.mean(axis=0) @ transform,
+    }
 
 
 def aligned(contents: ModelContents, target: Model) -> ModelContents:

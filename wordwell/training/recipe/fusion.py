@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from wordwell.training.recipe.collocates import Collocates
 from wordwell.vectors.analysis.alignment import blocks, unit_rows
 
 FITTED_WORDS = 30_000  # the first; rarer ones would add mostly noise to the mean and the components
@@ -29,7 +28,9 @@ def standardized(rows: NDArray, weights: NDArray, center: bool = True) -> NDArra
 
 def fuse(sides: Sequence[NDArray], scales: Sequence[float], weights: NDArray, dim: int) -> NDArray:
     """The sides at their scales, side by side, cut back to the `dim` components that hold most of them."""
-    by_column = np.repeat(scales, [side.shape[1] for side in sides]).astype(np.float32) / np.linalg.norm(scales)
+    by_column = np.repeat(scales, [side.shape[1] for side in sides]).astype(np.float32) / np.linalg.norm(
+        scales
+    )
     fitted = np.hstack([side[: len(weights)] for side in sides]) * np.sqrt(weights)[:, None]
     moments = (fitted.T @ fitted) * np.outer(by_column, by_column)
     strongest_first = np.linalg.eigh(moments.astype(np.float64))[1][:, ::-1]

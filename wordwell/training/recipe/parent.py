@@ -6,9 +6,6 @@ import numpy as np
 
 from wordwell.errors import WordwellError
 from wordwell.schema.base import OptionsT, parse_options
-from wordwell.training.recipe.lexicon import Lexicon
-from wordwell.training.kernel.buffers import BIAS_INPUT
-from wordwell.training.kernel.sampling import noise_probability
 from wordwell.training.recipe.setup import Setup
 from wordwell.training.weights import Weights
 from wordwell.vectors.model import Model, ModelContents

@@ -1,4 +1,4 @@
-"""What one run of training needs besides its weights: the kernel's settings and tables, and each row's use."""
+"""What one run of training needs besides its weights: the kernel's settings and its tables."""
 
 import math
 from dataclasses import dataclass
@@ -87,19 +87,24 @@ class Setup:
         starts, links = tree_paths(lexicon.tree)
         word_rates = output_rates = _row_rates(lexicon, keep, resolved.rate_exponent)
         if resolved.objective == "hierarchical":
-            outputs = np.bincount(links >> 1, np.repeat(kept, np.diff(starts)))
+            outputs: NDArray = np.bincount(links >> 1, np.repeat(kept, np.diff(starts)))
             most, output_rates = int(np.diff(starts).max()), np.ones(len(outputs))
         elif resolved.objective == "softmax":
             outputs, most = np.ones(len(counts)), len(counts)
         else:
-            outputs, most = kept + noise * resolved.negatives / config.group, resolved.negatives + 1
+            outputs, most = (
+                kept + noise * resolved.negatives / (1 if config.cbow else config.group),
+                resolved.negatives + 1,
+            )
         inputs = np.bincount(lexicon.parts, np.repeat(kept, np.diff(lexicon.part_starts)))
         positions, first_output = np.ones(2 * WEIGHTED_REACH * config.weighted), len(inputs)
         if resolved.is_tied:
             inputs, outputs, output_rates, first_output = inputs + outputs, outputs[:0], output_rates[:0], 0
         visits = np.concatenate([inputs, outputs, positions])
         first_position = len(inputs) + len(outputs)
-        shares = np.arange(2 * resolved.window + 1, dtype=np.float32).clip(min=1) ** -(0.5 if resolved.is_tied else 1)
+        shares = np.arange(2 * resolved.window + 1, dtype=np.float32).clip(min=1) ** -(
+            0.5 if resolved.is_tied else 1
+        )
         hidden = 1 if config.cbow or resolved.objective == "softmax" else resolved.window + 1
         return cls(
             config,
@@ -150,4 +155,6 @@ def _row_rates(lexicon: Lexicon, keep: NDArray, exponent: float) -> NDArray:
     """A rare word has few steps in which to find its place, and a frequent one would jitter at its rate."""
     counts = lexicon.counts if lexicon.served_counts is None else lexicon.served_counts
     rates = np.clip((USUAL_VISITS / np.maximum(counts * keep, 1)) ** exponent, *RATE_BOUNDS)
-    return np.where(lexicon.parent_rows < 0, rates, np.minimum(rates, 1))  # a parent's words have their places
+    return np.where(
+        lexicon.parent_rows < 0, rates, np.minimum(rates, 1)
+    )  # a parent's words have their places

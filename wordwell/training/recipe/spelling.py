@@ -21,7 +21,6 @@ OWN_PARTS = 4  # a word counts for this many of its n-grams
 STRENGTH = 1.1
 SURE_COUNT = 300  # a word this frequent takes half as much from the others, having enough contexts of its own
 AGREEMENT_GAIN = 1.3  # on changes that agree; from about 2, common endings swing ever wider
-SHARINGS = 32  # in a run; each costs a pass over the vocabulary
 # Letters in lower case or of no case, perhaps after a capital. Keys with digits or more capitals are names
 # of things, such as `85123A` or `userAB`, whose spelling says nothing of their meaning.
 WORD = regex.compile(r"\p{L}[\p{Ll}\p{Lo}\p{Lm}\p{M}]*(?:['’-][\p{Ll}\p{Lo}\p{M}]+)*")
@@ -31,17 +30,16 @@ OnThreads = Callable[[Callable[[int, int], object]], object]
 """Calls `work(part, parts)` for every part."""
 
 
-def sharings_by(progress: float) -> int:
-    """How many are due by this share of the run. They come more often early, when rows move most."""
-    return int(SHARINGS * progress**0.6)
-
-
 class SpellingLinks:
     def __init__(self, keys: Sequence[str], counts: NDArray, weights: Weights) -> None:
         """The words' input rows are the first of `weights`, and have their starting values."""
         words = np.flatnonzero((counts > 0) & np.array([WORD.fullmatch(key) is not None for key in keys]))
         hashes, owners = ngram_hashes([keys[word] for word in words.tolist()], *NGRAM_SIZES)
-        self._shares = (STRENGTH / (1 + counts[words] / SURE_COUNT) / (OWN_PARTS + np.bincount(owners, minlength=len(words)))).astype(np.float32)
+        self._shares = (
+            STRENGTH
+            / (1 + counts[words] / SURE_COUNT)
+            / (OWN_PARTS + np.bincount(owners, minlength=len(words)))
+        ).astype(np.float32)
         links = _shared_ngrams(hashes, owners, len(words))
         self._by_ngram, self._by_word = links, links.T.tocsr()
         self._weights, self._places = weights, weights.places[words]
@@ -61,7 +59,15 @@ class SpellingLinks:
         sums = self._sums, self._scales
         on_threads(lambda *part: _take_changes(*changes, *part))
         on_threads(lambda *part: _sum_by_ngram(self.before, by_ngram.indptr, by_ngram.indices, *sums, *part))
-        on_threads(lambda *part: _hand_to_words(*changes, by_word.indptr, by_word.indices, *sums, self._shares, *part))
+        on_threads(
+            lambda *part: _hand_to_words(
+                *changes, by_word.indptr, by_word.indices, *sums, self._shares, *part
+            )
+        )
+
+    def forget_changes(self) -> None:
+        """What has happened to the rows since the last sharing is not to be shared."""
+        np.take(self._weights.shared, self._places, axis=0, out=self.before, mode="clip")
 
     def _spelling_tells(self) -> bool:
         """Whether two words with an n-gram in common have changed more alike than any two do."""
@@ -73,7 +79,9 @@ class SpellingLinks:
         changes = self._weights.shared[self._places[pairs]] - self.before[pairs]
         changes /= np.linalg.norm(changes, axis=2, keepdims=True).clip(min=1e-9)
         # The pairs are in order of frequency, so the next pair's word is a fair stand-in for a stranger.
-        excess = np.vecdot(changes[:, 0], changes[:, 1] - np.roll(changes[:, 1], len(pairs) // 50 + 1, axis=0))
+        excess = np.vecdot(
+            changes[:, 0], changes[:, 1] - np.roll(changes[:, 1], len(pairs) // 50 + 1, axis=0)
+        )
         return bool(excess.mean() > max(LEAST_COSINE, LEAST_SIGNIFICANCE * excess.std() / len(excess) ** 0.5))
 
 
@@ -130,7 +138,7 @@ def _hand_to_words(
     part: int,
     parts: int,
 ) -> None:
-    """Each word gains what the other words of its n-grams have learnt. `changes` then holds the rows again."""
+    """Each word gains what the others of its n-grams have learnt. `changes` then holds the rows again."""
     for word in range(len(places) * part // parts, len(places) * (part + 1) // parts):
         row, own = rows[places[word]], changes[word]
         for ngram in ngrams[starts[word] : starts[word + 1]]:

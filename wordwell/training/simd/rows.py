@@ -94,7 +94,9 @@ def _add_to_rows(
     def body(index: Any, _: list[Any]) -> list[Any]:
         rate, changes = _broadcast_at(builder, rates, index), whole
         if weights is not None:
-            changes = list(map(builder.fmul, whole, load_all(builder, strip_of(builder, places, weights, index))))
+            changes = list(
+                map(builder.fmul, whole, load_all(builder, strip_of(builder, places, weights, index)))
+            )
         for change, place in zip(changes, strip_of(builder, places, targets, index), strict=True):
             builder.store(multiply_add(builder, rate, change, builder.load(place, align=4)), place, align=4)
         return []
@@ -129,7 +131,10 @@ def _exchange(rows: int, builder: Any, places: Any, *arguments: Any) -> None:
         soon = strip(upcoming, index)
         for place in soon[:: CACHE_LINE // (4 * LANES)]:
             fetch_line(builder, place, to_write=True)
-        factors, rate = [_broadcast_at(builder, line, index) for line in lines], _broadcast_at(builder, output_rates, index)
+        factors, rate = (
+            [_broadcast_at(builder, line, index) for line in lines],
+            _broadcast_at(builder, output_rates, index),
+        )
         sums = list(sums)
         for at, place in enumerate(strip(outputs, index)):
             before, change = builder.load(place, align=4), builder.fmul(factors[0], values[0][at])
@@ -150,7 +155,19 @@ def _exchange(rows: int, builder: Any, places: Any, *arguments: Any) -> None:
 
 
 @operation(
-    types.void, NUMBER, ROWS, ROWS, types.float32, FLOAT_POINTER, ROWS, NUMBER, FLOAT_POINTER, FLOAT_POINTER, NUMBER, ROWS, NUMBER
+    types.void,
+    NUMBER,
+    ROWS,
+    ROWS,
+    types.float32,
+    FLOAT_POINTER,
+    ROWS,
+    NUMBER,
+    FLOAT_POINTER,
+    FLOAT_POINTER,
+    NUMBER,
+    ROWS,
+    NUMBER,
 )
 def exchange(builder: Any, rows: Any, *arguments: Any) -> None:
     """exchange(rows, hidden, errors, keep, hidden_rates, outputs, count, output_rates, gradient, stride,

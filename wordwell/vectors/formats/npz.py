@@ -163,6 +163,8 @@ def _manifest(array: np.ndarray, limits: Limits) -> Manifest:
 
 def _training_arrays(arrays: Mapping[str, np.ndarray], words: int, dim: int) -> dict[str, np.ndarray]:
     """Compiled code indexes by these arrays unchecked, so each must have the shape that the others imply."""
+    if "ngram_buckets" in arrays:
+        return _fasttext_arrays(arrays, dim)
     width = arrays["input_rows"].shape[-1:] if "input_rows" in arrays else (dim,)
     ngrams = np.size(arrays.get("ngram_hashes", ()))
     subwords = {
@@ -175,7 +177,10 @@ def _training_arrays(arrays: Mapping[str, np.ndarray], words: int, dim: int) -> 
         "input_rows": (np.float32, (words, *width)),
         "output_rows": (np.float32, (words - ("tree_parents" in arrays), *width)),
         "tree_parents": (np.int32, (2 * words - 1,)),
-        "position_weights": (np.float32, (max(1, len(np.atleast_1d(arrays.get("position_weights", ())))), *width)),
+        "position_weights": (
+            np.float32,
+            (max(1, len(np.atleast_1d(arrays.get("position_weights", ())))), *width),
+        ),
         "biases": (np.float32, (words,)),
         **subwords,
     }
@@ -188,6 +193,16 @@ def _training_arrays(arrays: Mapping[str, np.ndarray], words: int, dim: int) -> 
     if "tree_parents" in found and not _is_tree(found["tree_parents"]):
         raise _misfit("tree_parents")
     return found
+
+
+def _fasttext_arrays(arrays: Mapping[str, np.ndarray], dim: int) -> dict[str, np.ndarray]:
+    buckets = _checked(
+        arrays, "ngram_buckets", np.float32, (max(1, arrays["ngram_buckets"].size // dim), dim)
+    )
+    lengths = _checked(arrays, "ngram_lengths", np.int32, (2,))
+    if buckets is None or lengths is None:
+        raise _misfit("ngram_lengths")
+    return {"ngram_buckets": buckets, "ngram_lengths": lengths}
 
 
 def _checked(

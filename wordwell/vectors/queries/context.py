@@ -44,7 +44,9 @@ def context_target(lookup: Lookup, query: ContextQuery, _: ContextOptions) -> Ta
             raise lookup.not_found(word)
     rows = model.arrays["input_rows"][np.array([entries[word].row for word in words])]
     if (weights := model.arrays.get("position_weights")) is not None:
-        rows = rows * (weights.mean(axis=0) if offsets is None else weights[position_row(offsets, len(weights))])
+        rows = rows * (
+            weights.mean(axis=0) if offsets is None else weights[position_row(offsets, len(weights))]
+        )
     return Target(rows.mean(axis=0), entries, unknown)
 
 
@@ -54,7 +56,9 @@ def _around_the_gap(lookup: Lookup, before: str, after: str) -> tuple[list[str],
     Those are left out before distances are counted, as they were in training.
     """
     model, reach = lookup.model, lookup.model.manifest.options.get("window", 5)
-    sides = [model.pipeline.tokenize(text, lambda key: model.find(key) is not None) for text in (before, after)]
+    sides = [
+        model.pipeline.tokenize(text, lambda key: model.find(key) is not None) for text in (before, after)
+    ]
     unknown = [word for word in dict.fromkeys(sides[0] + sides[1]) if model.find(word) is None]
     left, right = ([word for word in side if model.find(word) is not None] for side in sides)
     left, right = left[-reach:], right[:reach]

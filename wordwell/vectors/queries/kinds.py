@@ -13,15 +13,14 @@ from wordwell.vectors.store.folder import ModelFolder
 
 @dataclass(frozen=True)
 class Logic:
-    """`resolve(lookup, query, options)` gives the result. For a kind that ranks the vocabulary it gives a
-    target instead, and `rank(model, targets, options)` gives the results of many in shared passes.
+    """`resolve(lookup, query, options)` gives the result. For a kind whose queries share work, such as
+    a pass over the vocabulary, it gives a target, and `finish(model, targets, options)` their results.
 
     A result's `to_json()` is its answer over HTTP.
     """
 
     resolve: Callable[[Lookup, Any, Any], Any]
-    rank: Callable[[ModelFolder, list[Any], Any], list[Any]] | None = None
-    may_block: bool = False  # so a server must not resolve it on its event loop
+    finish: Callable[[ModelFolder, list[Any], Any], list[Any]] | None = None
 
 
 LOGIC: dict[schema.QueryKind, Logic] = {
@@ -31,8 +30,7 @@ LOGIC: dict[schema.QueryKind, Logic] = {
     schema.SIMILARITY: Logic(comparisons.similarity),
     schema.ODD_ONE_OUT: Logic(comparisons.odd_one_out),
     schema.VECTOR: Logic(texts.word_vector),
-    # The first text in some languages loads a dictionary.
-    schema.EMBED: Logic(texts.text_vector, may_block=True),
+    schema.EMBED: Logic(texts.text_of, texts.text_results),
 }
 
 
@@ -48,12 +46,12 @@ def answer_all(
         except WordwellError as error:
             return error
 
-    if not logic.rank:
+    if not logic.finish:
         yield from map(resolve, queries)
         return
     targets = list(map(resolve, queries))
     found = iter(
-        logic.rank(model, [each for each in targets if not isinstance(each, WordwellError)], options)
+        logic.finish(model, [each for each in targets if not isinstance(each, WordwellError)], options)
     )
     for target in targets:
         yield target if isinstance(target, WordwellError) else next(found)
@@ -63,4 +61,7 @@ def answer(kind: schema.QueryKind, model: ModelFolder, query: schema.Body, optio
     """The result of one query, whose error is raised."""
     logic = LOGIC[kind]
     resolved = logic.resolve(Lookup(model), query, options)
-    return logic.rank(model, [resolved], options)[0] if logic.rank else resolved
+    result = logic.finish(model, [resolved], options)[0] if logic.finish else resolved
+    if isinstance(result, WordwellError):
+        raise result
+    return result

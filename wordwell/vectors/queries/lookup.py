@@ -82,6 +82,8 @@ class Lookup:
                 "Train on text where it stands beside other words, or with more epochs or subsample=0."
             )
         missing = "is not in the model's vocabulary"
+        if model.pipeline.stop_keys.intersection(model.pipeline.spellings(word)):
+            return "stop_word", f"{missing}, as it is one of its stop_words. Train without it among them."
         parts = model.pipeline.tokenize(word[:LONGEST_GUESSED], model.vocabulary.__contains__)
         if len(parts) > 1 and not model.pipeline.opaque:
             return "several_words", (

@@ -73,7 +73,10 @@ class Neighbours(Sequence[tuple[str, float]]):
         return composed_words(self.entries)
 
     def to_json(self) -> dict[str, Any]:
-        fields = {"results": [{"word": word, "score": score} for word, score in self], **matched(self.entries)}
+        fields = {
+            "results": [{"word": word, "score": score} for word, score in self],
+            **matched(self.entries),
+        }
         if self.unknown:
             fields["unknown"] = self.unknown
         if self.unknown_in_filter:
@@ -168,14 +171,18 @@ def rank(model: ModelFolder, targets: Sequence[Target], k: int, only: Filter = N
     return neighbours_of(model, targets, ranking, ignored)
 
 
-def neighbours_of(model: ModelFolder, targets: Sequence[Target], ranking: Ranking, unknown_in_filter: list[str]) -> list[Neighbours]:
+def neighbours_of(
+    model: ModelFolder, targets: Sequence[Target], ranking: Ranking, unknown_in_filter: list[str]
+) -> list[Neighbours]:
     answers = []
     for place, target in enumerate(targets):
         rows, scores = ranking.rows[place], ranking.scores[place]
         if rows[-1] < 0:
             rows, scores = rows[rows >= 0], scores[rows >= 0]
         words = model.vocabulary.keys_of(rows.tolist())
-        answers.append(Neighbours(words, scores, target.entries, target.unknown, unknown_in_filter[:MOST_UNKNOWN]))
+        answers.append(
+            Neighbours(words, scores, target.entries, target.unknown, unknown_in_filter[:MOST_UNKNOWN])
+        )
     return answers
 
 
@@ -189,10 +196,13 @@ def unit_vector(entry: Entry) -> np.ndarray:
 def direction(total: np.ndarray, largest_term: float = 1) -> np.ndarray:
     """A sum of vectors at unit length, unless they cancel."""
     if (length := math.sqrt(total @ total)) <= CANCELLED * largest_term:
-        raise WordwellError(
-            "zero_query", "The query has no words, or they cancel out, so it has no direction. Add a word."
-        )
+        raise no_direction()
     return total / length
+
+
+def no_direction() -> WordwellError:
+    message = "The query has no words, or they cancel out, so it has no direction. Add a word."
+    return WordwellError("zero_query", message)
 
 
 def _zero_vector(entry: Entry) -> WordwellError:
@@ -203,4 +213,6 @@ def _zero_vector(entry: Entry) -> WordwellError:
 def rows_of(model: ModelFolder, words: Collection[str]) -> tuple[list[int], list[str]]:
     """The rows of those that the model has, and the others."""
     rows = {word: model.row_of(word) for word in words}
-    return [row for row in rows.values() if row is not None], [word for word, row in rows.items() if row is None]
+    return [row for row in rows.values() if row is not None], [
+        word for word, row in rows.items() if row is None
+    ]

@@ -152,6 +152,11 @@ class ModelFolder:
         return 1 if self.counts is None else max(1, int(self.counts.sum()))
 
     @cached_property
+    def text_vocabulary(self) -> Vocabulary | None:
+        """The keys of the `text_rows` that were fitted to a teacher."""
+        return Vocabulary(self.arrays, "text_") if "text_rows" in self.arrays else None
+
+    @cached_property
     def speller(self) -> Speller:
         return Speller(self.vocabulary)
 

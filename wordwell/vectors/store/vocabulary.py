@@ -14,8 +14,8 @@ ROW_BITS = 32
 ROW_MASK = (1 << ROW_BITS) - 1
 
 
-def vocabulary_arrays(keys: Iterable[str]) -> dict[str, np.ndarray]:
-    """The arrays that `Vocabulary` reads."""
+def vocabulary_arrays(keys: Iterable[str], prefix: str = "") -> dict[str, np.ndarray]:
+    """The arrays that `Vocabulary` reads. A model's further vocabularies have a `prefix` to their names."""
     encoded = [key.encode() for key in keys]
     order = sorted(range(len(encoded)), key=encoded.__getitem__)
     if len(set(encoded)) < len(encoded):
@@ -26,22 +26,22 @@ def vocabulary_arrays(keys: Iterable[str]) -> dict[str, np.ndarray]:
         )
     hashes = np.fromiter(map(crc32, encoded), np.uint64)
     return {
-        "key_bytes": np.frombuffer(b"".join(encoded), np.uint8),
-        "key_offsets": np.cumsum([0, *map(len, encoded)], dtype=np.int64),
-        "key_order": np.array(order, np.int32),
-        "key_hashes": np.sort(hashes << ROW_BITS | np.arange(len(encoded), dtype=np.uint64)),
+        f"{prefix}key_bytes": np.frombuffer(b"".join(encoded), np.uint8),
+        f"{prefix}key_offsets": np.cumsum([0, *map(len, encoded)], dtype=np.int64),
+        f"{prefix}key_order": np.array(order, np.int32),
+        f"{prefix}key_hashes": np.sort(hashes << ROW_BITS | np.arange(len(encoded), dtype=np.uint64)),
     }
 
 
 class Vocabulary(Sequence[str]):
     """The key of each row, and the row of each key."""
 
-    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
+    def __init__(self, arrays: Mapping[str, np.ndarray], prefix: str = "") -> None:
         # Single items come out of a memoryview several times faster than out of an array.
-        self._bytes = arrays["key_bytes"].data
-        self._offsets = arrays["key_offsets"].data
-        self._hashes = arrays["key_hashes"].data
-        self._order = arrays["key_order"]
+        self._bytes = arrays[f"{prefix}key_bytes"].data
+        self._offsets = arrays[f"{prefix}key_offsets"].data
+        self._hashes = arrays[f"{prefix}key_hashes"].data
+        self._order = arrays[f"{prefix}key_order"]
 
     def __len__(self) -> int:
         return len(self._order)
