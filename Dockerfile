@@ -1,4 +1,4 @@
-FROM python:3.11-slim AS build
+FROM python:3.11-slim-trixie AS build
 # "[parquet]" adds Parquet corpora, and about 180 MB.
 ARG EXTRAS=""
 COPY requirements.txt /source/
@@ -6,10 +6,10 @@ RUN python -m venv /opt/wordwell && /opt/wordwell/bin/pip install --no-cache-dir
 COPY . /source
 RUN /opt/wordwell/bin/pip install --no-cache-dir "/source${EXTRAS}"
 
-FROM python:3.11-slim
-# redis-server is the embedded queue of `wordwell serve`, so that the image also works alone.
+FROM python:3.11-slim-trixie
+# Valkey is the embedded queue of `wordwell serve`, so that the image also works alone.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends redis-server \
+    && apt-get install --yes --no-install-recommends valkey-server \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --create-home wordwell \
     && install --directory --owner wordwell --mode 700 /data

@@ -3,6 +3,7 @@
 # docker compose up                      API on localhost:8000, one worker, Redis, one data volume
 # docker compose up s3-api-1 s3-api-2 s3-worker
 #                                        two APIs on 8001 and 8002 and two workers that share only Redis and S3
+# docker compose --profile s3 down       stops either
 name: wordwell
 
 x-wordwell: &wordwell

@@ -6,8 +6,10 @@ from fastapi import Depends, Path, Query, Request
 
 from wordwell.limits import Limits
 from wordwell.service.core import Service
+from wordwell.service.jobs.watching import Watcher
 from wordwell.vectors.model import Model
 
+from .heavy_work import HeavyWork
 from .open_lists import OpenLists
 from .open_models import OpenModels
 
@@ -29,12 +31,24 @@ async def model_at_path(request: Request, ref: ModelRef) -> Model:
     return await request.app.state.models.open(ref)
 
 
+async def verified_model_at_path(request: Request, ref: ModelRef) -> Model:
+    return await request.app.state.models.open_verified(ref)
+
+
 async def open_models(request: Request) -> OpenModels:
     return request.app.state.models
 
 
 async def open_lists(request: Request) -> OpenLists:
     return request.app.state.lists
+
+
+async def heavy_work(request: Request) -> HeavyWork:
+    return request.app.state.heavy_work
+
+
+async def job_watcher(request: Request) -> Watcher:
+    return request.app.state.watcher
 
 
 async def current_limits(request: Request) -> Limits:
@@ -47,7 +61,10 @@ async def current_service(request: Request) -> Service:
 
 OpenModel = Annotated[Model, Depends(open_model)]
 ModelAtPath = Annotated[Model, Depends(model_at_path)]
+VerifiedModelAtPath = Annotated[Model, Depends(verified_model_at_path)]
 Models = Annotated[OpenModels, Depends(open_models)]
 Lists = Annotated[OpenLists, Depends(open_lists)]
+Heavy = Annotated[HeavyWork, Depends(heavy_work)]
+JobWatcher = Annotated[Watcher, Depends(job_watcher)]
 CurrentLimits = Annotated[Limits, Depends(current_limits)]
 CurrentService = Annotated[Service, Depends(current_service)]

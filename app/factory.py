@@ -16,12 +16,14 @@ from fastapi_offline import FastAPIOffline
 
 from wordwell.service.core import Service
 from wordwell.service.jobs.recovery import start_recovery
+from wordwell.service.jobs.watching import Watcher
 from wordwell.service.logs import configure_logs
 from wordwell.service.settings import Settings, load_settings
 from wordwell.vectors.search.index import warm_up
 
 from . import routes
 from .errors import handle_errors
+from .heavy_work import HeavyWork
 from .middleware.body_limit import BodyLimit
 from .middleware.fast_lane import FastLane, fast_routes
 from .middleware.guard import BrowserGuard, KeyGuard
@@ -44,9 +46,10 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         description=DESCRIPTION,
         openapi_tags=TAGS,
         lifespan=_lifespan,
+        servers=[{"url": "."}],  # wherever the document is, which behind a proxy may be under a prefix
+        docs_url=None,
         redoc_url=None,
         static_url="/docs/assets",
-        swagger_ui_parameters={"tryItOutEnabled": True, "validatorUrl": None, "defaultModelsExpandDepth": 0},
         generate_unique_id_function=lambda route: route.name,
         redirect_slashes=False,
         telemetry={"tracing": False, "metrics": False, "logs": False},
@@ -55,6 +58,8 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.state.limits = settings.limits
     app.state.models = OpenModels(app.state.service)
     app.state.lists = OpenLists(app.state.service)
+    app.state.heavy_work = HeavyWork(settings.limits)
+    app.state.watcher = Watcher(app.state.service)
     routers = _routers()
     for router in routers:
         app.include_router(router, dependencies=[Depends(check_parameters)])

@@ -53,6 +53,12 @@ class _JobMetrics(Collector):
         yield CounterMetricFamily(
             "wordwell_job_interruptions", "Attempts that ended with no outcome.", figures.interruptions
         )
+        ages = GaugeMetricFamily(
+            "wordwell_alias_age_seconds", "Since the alias last moved.", labels=["alias"]
+        )
+        for name, seconds in figures.alias_ages.items():
+            ages.add_metric([name], seconds)
+        yield ages
         yield _counter("jobs_finished", "Jobs that have ended.", ["kind", "status"], figures.finished)
         yield _counter("job_failures", "Failed jobs.", ["code"], figures.failures)
         yield _counter("job_stage_seconds", "Time that finished jobs took.", ["stage"], figures.stage_seconds)

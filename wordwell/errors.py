@@ -17,9 +17,11 @@ STATUS_OF_CODE = {
     "corpus_in_use": 409,
     "idempotency_conflict": 409,
     "job_finished": 409,
+    "job_unfinished": 409,
     "model_damaged": 409,
     "model_in_use": 409,
     "newer_format": 409,
+    "no_earlier_model": 409,
     "record_damaged": 409,
     "too_large": 413,
     "unsupported_format": 415,
@@ -38,6 +40,7 @@ STATUS_OF_CODE = {
     "queue_full": 503,
     "storage_unavailable": 503,
     "unavailable": 503,
+    "unsupported_store": 503,
     "worker_died": 503,
 }
 

@@ -23,6 +23,8 @@ class Limits(BaseSettings):
     list_keys: PositiveInt = Field(1_000_000, description="Keys in one stored list")
     dim: PositiveInt = Field(4096, description="Numbers in one vector")
     queue_depth: PositiveInt = Field(1000, description="Jobs that are queued or running")
+    heavy_requests: PositiveInt = Field(16, description="Maps, drifts and evaluations in one API process")
+    unsent_bytes: PositiveInt = Field(256 * MIB, description="Answers that wait for slow readers, in one API")
     job_memory_bytes: PositiveInt | None = Field(
         None, description="Memory for one job; unless set, 80% of what the machine or container has"
     )

@@ -9,6 +9,7 @@ import signal
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -19,16 +20,18 @@ from rq.exceptions import StopRequested
 from rq.serializers import JSONSerializer
 
 from wordwell.errors import WordwellError
+from wordwell.limits import MIB
 from wordwell.service.core import Service
 from wordwell.service.jobs.queue import Queue, connect, rq_queue
 from wordwell.service.jobs.recovery import sweep_staging
 from wordwell.service.launch.processes import describe_exit, die_with
 from wordwell.service.settings import Settings
+from wordwell.service.store.disk import Disk
 from wordwell.service.store.scratch import scratch_folder
 from wordwell.service.store.storage import storage_errors
 from wordwell.training.build import warm_up
 
-from .runner import worker_settings
+from .runner import wait_for_room, worker_settings
 
 log = structlog.get_logger()
 
@@ -95,14 +98,19 @@ class LeasingWorker(rq.Worker):
             self.connection.lrem(queue.intermediate_queue_key, 1, job.id)
             return
         self._exit_code, self._lease_lost = 0, False
+        began = time.monotonic()
         try:
             super().execute_job(job, queue)
         finally:
             self._queue.release(id, self.name)
             if self._lease_lost:
                 _tidy(self._settings)
+            elif self._exit_code == -signal.SIGBUS and Disk(self._settings.staging).free_bytes() < MIB:
+                # This is how a write to a mapped file meets a full disk.
+                _tidy(self._settings, lambda service: wait_for_room(service, id, time.monotonic() - began))
             elif self._exit_code:
-                _tidy(self._settings, id, None if self.stopping else _death(self._exit_code))
+                error = None if self.stopping else _death(self._exit_code)
+                _tidy(self._settings, lambda service: service.lifecycle.interrupted(id, error))
 
     def fork_work_horse(self, job: rq.job.Job, queue: rq.Queue) -> None:
         super().fork_work_horse(job, queue)
@@ -158,8 +166,8 @@ def _death(exit_code: int) -> WordwellError:
     )
 
 
-def _tidy(settings: Settings, job: str | None = None, error: WordwellError | None = None) -> None:
-    """In a child: remove what dead work horses left, and queue the interrupted `job` again."""
+def _tidy(settings: Settings, hand_back: Callable[[Service], None] | None = None) -> None:
+    """In a child: remove what dead work horses left, and queue an interrupted job again."""
     parent = os.getpid()
     if child := os.fork():
         os.waitpid(child, 0)
@@ -168,9 +176,9 @@ def _tidy(settings: Settings, job: str | None = None, error: WordwellError | Non
         die_with(parent)
         service = Service(settings)
         sweep_staging(service)
-        if job:
-            service.lifecycle.interrupted(job, error)
+        if hand_back:
+            hand_back(service)
     except WordwellError as failure:
-        log.warning("tidying failed", job=job, reason=failure.message)
+        log.warning("tidying failed", reason=failure.message)
     finally:
         os._exit(0)

@@ -3,6 +3,7 @@
 import functools
 import os
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,13 +11,16 @@ from pathlib import Path
 import structlog
 
 from wordwell.errors import WordwellError
+from wordwell.limits import MIB
 from wordwell.progress import Monitor
 from wordwell.schema.records import Job, ModelInfo, Progress, now
 from wordwell.service.core import Service
 from wordwell.service.jobs.lifecycle import Attempts, checkpoint_key
 from wordwell.service.jobs.queue import Live
+from wordwell.service.jobs.recovery import sweep_staging
 from wordwell.service.settings import load_settings
 from wordwell.service.store.catalog import files_of, working_on
+from wordwell.service.store.disk import DiskFull
 from wordwell.service.store.ids import new_id
 from wordwell.service.store.models import model_info
 from wordwell.service.store.storage import storage_errors
@@ -24,9 +28,12 @@ from wordwell.training.build import Workspace
 from wordwell.training.checkpoints import Checkpoints
 from wordwell.vectors.store.manifest import read_manifest
 
+from .promotion import judged
 from .tasks import TASKS
 
 REPORT_SECONDS = 0.25
+ROOM_SECONDS = 30
+MODEL_PER_CHECKPOINT = 3  # the most bytes that a model takes for each byte of its checkpoint
 worker_settings = functools.cache(load_settings)
 log = structlog.get_logger()
 
@@ -35,14 +42,40 @@ def run_job(id: str) -> None:
     """What RQ calls. The job may have been canceled, or finished by another worker, since it was queued."""
     structlog.contextvars.bind_contextvars(job=id)
     service = Service(worker_settings())
+    lifecycle, began = service.lifecycle, time.monotonic()
     try:
-        lifecycle = service.lifecycle
-        if not lifecycle.resume_finishing(id) and (job := lifecycle.request(id)) and lifecycle.take_turn(job):
+        if lifecycle.resume_finishing(id) or _lacks_room(service, id):
+            return
+        if (job := lifecycle.request(id)) and lifecycle.take_turn(job):
             Attempt(service, job).run()
+    except DiskFull:
+        wait_for_room(service, id, time.monotonic() - began)
     except WordwellError as error:  # storage failed, which is no verdict on the job
         log.warning("attempt broken off", reason=error.message)
         with suppress(WordwellError):
-            service.lifecycle.interrupted(id, error)
+            lifecycle.interrupted(id, error)
+
+
+def wait_for_room(service: Service, id: str, seconds_spent: float) -> None:
+    """Hand back a job that met a full disk. It is tried again when there is more room, or after a pause.
+
+    The pause is for room that another writer held only for a moment.
+    """
+    log.warning("job waits for room on the disk", job=id)
+    with suppress(WordwellError):
+        sweep_staging(service)
+    pause = max(ROOM_SECONDS, 10 * seconds_spent)
+    service.queue.wait_for_room(id, service.storage.disk.free_bytes(), pause)
+    with suppress(WordwellError):
+        service.lifecycle.interrupted(id, None)
+
+
+def _lacks_room(service: Service, id: str) -> bool:
+    too_little = (service.queue.short_of_room([id]) or {}).get(id)
+    if too_little is not None and service.storage.disk.free_bytes() < 1.1 * too_little + MIB:
+        return True
+    service.queue.stop_waiting(id)
+    return False
 
 
 class Attempt:
@@ -50,6 +83,7 @@ class Attempt:
         self._service, self._job = service, job
         self._attempts = service.lifecycle.attempts(job.id) or Attempts(started_at=now())
         self._monitor = Monitor(self._hear)
+        self._checkpoint_bytes = 0
 
     def run(self) -> None:
         # Each attempt has a model id of its own, so two that overlap never mix their files.
@@ -94,18 +128,20 @@ class Attempt:
         workspace = Workspace(scratch / "work", self._monitor, settings.limits, checkpoints)
         workspace.scratch.mkdir()
         TASKS[job.kind](self._service, job, folder, workspace)
+        model = judged(self._service, job, model_info(id, job, read_manifest(folder)), folder, workspace)
         with self._monitor.stage("publish"):
-            manifest = read_manifest(folder)
             storage.move_in(folder, files_of(id))
-        return model_info(id, job, manifest)
+        return model
 
     def _fetch_checkpoint(self, scratch: Path) -> Path | None:
         if file := self._service.storage.fetch(checkpoint_key(self._job.id), scratch / "checkpoint"):
             log.info("checkpoint fetched", attempt=self._attempts.count)
+            self._checkpoint_bytes = file.stat().st_size
         return file
 
     def _keep_checkpoint(self, file: Path) -> None:
         """Training goes on without a checkpoint that cannot be stored."""
+        self._checkpoint_bytes = file.stat().st_size
         try:
             self._service.storage.move_in(file, checkpoint_key(self._job.id))
             if self._job.progress.done > self._attempts.furthest:
@@ -116,11 +152,16 @@ class Attempt:
 
     def _hear(self, progress: Progress) -> None:
         self._job.progress = progress
+        storage = self._service.storage
+        if progress.stage == "save" and storage.folder:
+            needed = MODEL_PER_CHECKPOINT * self._checkpoint_bytes
+            if storage.disk.free_bytes() < needed:  # the model may need the checkpoint's room
+                storage.delete(checkpoint_key(self._job.id))
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
         """Publish progress from a thread, which also ends the process, at any stage, on a cancel."""
-        done = threading.Event()
+        done, lifecycle = threading.Event(), self._service.lifecycle
 
         def report() -> None:
             while True:
@@ -129,7 +170,8 @@ class Attempt:
                 if done.wait(REPORT_SECONDS):
                     return
                 with suppress(WordwellError):
-                    if self._service.lifecycle.outcome(self._job.id) and not done.is_set():
+                    is_over = lifecycle.outcome(self._job.id) or not lifecycle.is_active(self._job.id)
+                    if is_over and not done.is_set():
                         os._exit(os.EX_TEMPFAIL)  # any failing status makes the worker tidy up
 
         threading.Thread(target=report, name="reporter", daemon=True).start()

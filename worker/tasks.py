@@ -19,13 +19,13 @@ from wordwell.vectors.model import Model
 
 def train(service: Service, job: Job, folder: Path, workspace: Workspace) -> None:
     sources, parent, align_to = _inputs(service, job, workspace)
-    workspace = _with_catalogue(service, job, workspace)
+    workspace = with_catalogue(service, job, workspace)
     build_model(sources, TrainOptions(**job.options), folder, workspace, parent, align_to)
 
 
 def tune(service: Service, job: Job, folder: Path, workspace: Workspace) -> None:
     sources, parent, align_to = _inputs(service, job, workspace)
-    workspace = _with_catalogue(service, job, workspace)
+    workspace = with_catalogue(service, job, workspace)
     test_file = _upload(service, job, workspace)
     tune_model(sources, TuneOptions(**job.options), test_file, folder, workspace, parent, align_to)
 
@@ -46,18 +46,21 @@ TASKS: dict[JobKind, Callable[[Service, Job, Path, Workspace], None]] = {
 }
 
 
+def open_verified(service: Service, id: str) -> Model:
+    """Damage would otherwise live on in the new model, under sound checksums."""
+    return Model(service.models.verified_folder(id), id)
+
+
 def _inputs(
     service: Service, job: Job, workspace: Workspace
 ) -> tuple[list[Source], Model | None, Model | None]:
     with workspace.monitor.stage("fetch"):
         sources = [service.corpora.source(id, workspace.scratch) for id in job.corpus]
-        parent, align_to = (
-            Model(service.models.folder(id), id) if id else None for id in (job.parent, job.align_to)
-        )
+        parent, align_to = (open_verified(service, id) if id else None for id in (job.parent, job.align_to))
     return sources, parent, align_to
 
 
-def _with_catalogue(service: Service, job: Job, workspace: Workspace) -> Workspace:
+def with_catalogue(service: Service, job: Job, workspace: Workspace) -> Workspace:
     if not job.items:
         return workspace
     with workspace.monitor.stage("fetch"):

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path
 
+from wordwell.schema.aliases import AliasMove
 from wordwell.schema.base import Name
 from wordwell.schema.records import Alias, AliasTarget, Page
 
@@ -30,6 +31,20 @@ def set_alias(service: CurrentService, name: Annotated[Name, EXAMPLE], target: A
 def get_alias(service: CurrentService, name: Annotated[str, EXAMPLE]) -> Alias:
     """The model that the alias points at."""
     return service.aliases.get(name)
+
+
+@router.get("/aliases/{name}/history")
+def alias_history(
+    service: CurrentService, name: Annotated[str, EXAMPLE], limit: PageSize = 50, cursor: Cursor = None
+) -> Page[AliasMove]:
+    """The models that the alias has pointed at, the present one first."""
+    return service.aliases.history(name, limit, cursor)
+
+
+@router.post("/aliases/{name}/rollback")
+def roll_back_alias(service: CurrentService, name: Annotated[str, EXAMPLE]) -> Alias:
+    """Point the alias at the model before, in one step. Each further rollback goes one further back."""
+    return service.aliases.roll_back(name)
 
 
 @router.delete("/aliases/{name}", status_code=204)

@@ -1,17 +1,18 @@
 """What a model is like as a whole: its score on a test, what moved since another, and its map."""
 
+from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Query
-from starlette.concurrency import run_in_threadpool
+from fastapi import APIRouter, Query, Request
 
 from wordwell.evaluation.evaluate import evaluate, read_test
-from wordwell.schema.analysis import EvaluateOptions, ModelDrift, ModelEvaluation, ModelMap
+from wordwell.progress import Monitor
+from wordwell.schema.analysis import EvaluateOptions, Evaluation, ModelDrift, ModelEvaluation, ModelMap
 from wordwell.schema.corpora import ReadOptions
 from wordwell.vectors.analysis.drift import DEFAULT_WORDS, drift
 from wordwell.vectors.analysis.projection import MOST_POINTS, word_map
 
-from ..dependencies import CurrentLimits, ModelAtPath, Models
+from ..dependencies import CurrentLimits, Heavy, ModelAtPath, Models
 from ..middleware.guard import QUERIES
 from ..queries.routing import word_like
 from ..uploads import FILE_BODY, SmallUpload
@@ -20,25 +21,34 @@ router = APIRouter()
 
 
 @router.post("/models/{ref}/evaluate", tags=["Models"], openapi_extra=FILE_BODY)
-def evaluate_model(
+async def evaluate_model(
     model: ModelAtPath,
     limits: CurrentLimits,
+    heavy: Heavy,
+    request: Request,
     options: Annotated[EvaluateOptions, Query()],
     upload: SmallUpload,
 ) -> ModelEvaluation:
     """Score the model on analogies, rated word pairs, word groups, or the last items of sequences."""
     options = upload.with_form_fields(options)
-    test = read_test(
-        upload.path, options.kind, limits, ReadOptions(field=options.field, encoding=options.encoding)
-    )
-    scoring = options.model_dump(include={"cutoff", "case_sensitive", "k"}, exclude_none=True)
-    return ModelEvaluation(model=model.id, **dict(evaluate(model, test, **scoring)))
+
+    def score(monitor: Monitor) -> Evaluation:
+        test = read_test(
+            upload.path, options.kind, limits, ReadOptions(field=options.field, encoding=options.encoding)
+        )
+        scoring = options.model_dump(include={"cutoff", "case_sensitive", "k"}, exclude_none=True)
+        monitor.advance()
+        return evaluate(model, test, **scoring)
+
+    return ModelEvaluation(model=model.id, **dict(await heavy.run(request, score)))
 
 
 @router.get("/models/{ref}/drift", tags=[QUERIES])
 async def model_drift(
     model: ModelAtPath,
     models: Models,
+    heavy: Heavy,
+    request: Request,
     earlier: Annotated[
         str,
         Query(
@@ -55,15 +65,18 @@ async def model_drift(
 ) -> ModelDrift:
     """The words whose meaning moved most since another model, against words as frequent as they are."""
     before = await models.open(earlier)
-    moved = await run_in_threadpool(drift, before, model, k, neighbours, words)
+    moved = await heavy.run(request, partial(drift, before, model, k, neighbours, words))
     return ModelDrift(model=model.id, earlier=before.id, **dict(moved))
 
 
 @router.get("/models/{ref}/map", tags=[QUERIES])
-def model_map(
+async def model_map(
     model: ModelAtPath,
+    heavy: Heavy,
+    request: Request,
     word: Annotated[str | None, word_like("king")] = None,
     limit: Annotated[int, Query(ge=1, le=MOST_POINTS, description="The most points.")] = 500,
 ) -> ModelMap:
     """The most frequent words, or `word` and its neighbours, laid out in two dimensions by t-SNE."""
-    return ModelMap(model=model.id, **dict(word_map(model, limit, word)))
+    laid_out = await heavy.run(request, partial(word_map, model, limit, word))
+    return ModelMap(model=model.id, **dict(laid_out))

@@ -9,6 +9,7 @@ from wordwell.schema.corpora import Corpus, ReadOptions
 from wordwell.schema.records import Page
 
 from ..dependencies import CurrentService, Cursor, PageSize
+from ..locations import set_location
 from ..uploads import FILE_BODY, receive_upload
 
 router = APIRouter(tags=["Corpora"])
@@ -23,7 +24,21 @@ async def upload_corpus(
         options = upload.with_form_fields(options)
         options = options.model_copy(update={"name": options.name or upload.filename})
         corpus = await asyncio.to_thread(service.corpora.add, upload.path, options)
-    response.headers["Location"] = f"/corpora/{corpus.id}"
+    set_location(request, response, f"/corpora/{corpus.id}")
+    return corpus
+
+
+@router.post("/corpora/{id}/reread", status_code=201)
+def reread_corpus(
+    service: CurrentService,
+    id: str,
+    options: Annotated[ReadOptions, Query()],
+    request: Request,
+    response: Response,
+) -> Corpus:
+    """A new corpus from the same stored file, read with these options alone. The first stays as it is."""
+    corpus = service.corpora.reread(id, options)
+    set_location(request, response, f"/corpora/{corpus.id}")
     return corpus
 
 

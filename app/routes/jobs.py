@@ -1,4 +1,4 @@
-"""Submitting, following and canceling jobs."""
+"""Submitting, following, canceling and deleting jobs."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -8,17 +8,17 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Depends, Header, Query, Request, Response
 from fastapi.sse import EventSourceResponse
 from pydantic import ValidationError
-from starlette.requests import ClientDisconnect
 
 from wordwell.errors import WordwellError
 from wordwell.evaluation.evaluate import read_test
 from wordwell.schema.base import invalid_request
 from wordwell.schema.imports import ImportRequest
 from wordwell.schema.records import Job, Page, TrainRequest, TuneRequest
-from wordwell.service.jobs import watching
 from wordwell.vectors.formats.importing import check_vector_file
 
-from ..dependencies import CurrentLimits, CurrentService, Cursor, PageSize
+from ..dependencies import CurrentLimits, CurrentService, Cursor, JobWatcher, PageSize
+from ..heavy_work import while_caller_waits
+from ..locations import set_location
 from ..uploads import BINARY, FILE_BODY, is_form, receive_upload
 
 router = APIRouter(tags=["Jobs"])
@@ -63,11 +63,12 @@ TUNE_BODY = {
 def train(
     service: CurrentService,
     options: Annotated[TrainRequest, Body(openapi_examples=TRAIN_EXAMPLES)],
+    request: Request,
     response: Response,
     idempotency_key: IdempotencyKey = None,
 ) -> Job:
     """Train a model on one corpus or several. Options that are left out are chosen to suit the corpus."""
-    return _accepted(service.jobs.submit(options, None, idempotency_key), response)
+    return _accepted(service.jobs.submit(options, None, idempotency_key), request, response)
 
 
 @router.post("/jobs/tune", status_code=202, openapi_extra=TUNE_BODY)
@@ -86,14 +87,14 @@ async def tune(
     if not is_form(request):
         options = _tune_request(await request.body())
         return _accepted(
-            await asyncio.to_thread(service.jobs.submit, options, None, idempotency_key), response
+            await asyncio.to_thread(service.jobs.submit, options, None, idempotency_key), request, response
         )
     async with receive_upload(request, "body_bytes") as upload:
         upload.check_fields(["options"])
         options = _tune_request(upload.fields.get("options", ""))
         await asyncio.to_thread(read_test, upload.path, options.kind, limits)
         job = await asyncio.to_thread(service.jobs.submit, options, upload.path, idempotency_key)
-    return _accepted(job, response)
+    return _accepted(job, request, response)
 
 
 @router.post("/jobs/import", status_code=202, openapi_extra=FILE_BODY)
@@ -112,7 +113,7 @@ async def import_vectors(
         options = upload.with_form_fields(options)
         await asyncio.to_thread(check_vector_file, upload.path, options.format, limits)
         job = await asyncio.to_thread(service.jobs.submit, options, upload.path, idempotency_key)
-    return _accepted(job, response)
+    return _accepted(job, request, response)
 
 
 @router.get("/jobs")
@@ -122,33 +123,28 @@ def list_jobs(service: CurrentService, limit: PageSize = 50, cursor: Cursor = No
 
 
 @router.get("/jobs/{id}")
-async def get_job(service: CurrentService, id: str, request: Request, wait: Wait = 0) -> Job:
+async def get_job(watcher: JobWatcher, id: str, request: Request, wait: Wait = 0) -> Job:
     """The job's status, progress and outcome. With `wait`, the answer comes as soon as the job ends."""
-    waiting = asyncio.create_task(watching.wait(service, id, wait))
-    leaving = asyncio.create_task(_until_caller_leaves(request))
-    try:
-        done, _ = await asyncio.wait([waiting, leaving], return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        waiting.cancel()
-        leaving.cancel()
-    if waiting not in done:
-        raise ClientDisconnect
-    return waiting.result()
+    return await while_caller_waits(request, watcher.wait(id, wait))
 
 
-def _existing_job(service: CurrentService, id: str) -> Job:
-    return service.jobs.get(id)
+@router.delete("/jobs/{id}", status_code=204)
+def delete_job(service: CurrentService, id: str) -> None:
+    """Only a job that has ended. Its model stays."""
+    service.jobs.delete(id)
+
+
+async def _existing_job(watcher: JobWatcher, id: str) -> Job:
+    return await watcher.look(id)
 
 
 @router.get("/jobs/{id}/events", response_class=EventSourceResponse)
-async def follow_job(
-    service: CurrentService, job: Annotated[Job, Depends(_existing_job)]
-) -> AsyncIterator[Job]:
+async def follow_job(watcher: JobWatcher, job: Annotated[Job, Depends(_existing_job)]) -> AsyncIterator[Job]:
     """Server-sent events: the job as it is now, then at each change, up to its final state.
 
     `progress` holds the losses of the epochs so far.
     """
-    async with aclosing(watching.watch(service, job.id)) as states:
+    async with aclosing(watcher.watch(job.id)) as states:
         async for state in states:
             yield state
 
@@ -159,8 +155,8 @@ def cancel_job(service: CurrentService, id: str) -> Job:
     return service.jobs.cancel(id)
 
 
-def _accepted(job: Job, response: Response) -> Job:
-    response.headers["Location"] = f"/jobs/{job.id}"
+def _accepted(job: Job, request: Request, response: Response) -> Job:
+    set_location(request, response, f"/jobs/{job.id}")
     return job
 
 
@@ -176,8 +172,3 @@ def _tune_request(text: str | bytes) -> TuneRequest:
         f"{problem['msg']}. Send the options as a JSON body, or with a test file as a form: "
         """curl -F options='{"corpus": "ID"}' -F file=@FILE.""",
     )
-
-
-async def _until_caller_leaves(request: Request) -> None:
-    while (await request.receive())["type"] != "http.disconnect":
-        pass

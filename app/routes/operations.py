@@ -26,7 +26,7 @@ def ready(service: CurrentService) -> Readiness:
     if state.ready:
         return state
     if not state.storage:
-        cause = "The store does not answer, or this host's disk is full. Check both."
+        cause = "The store does not answer or failed its test, or a disk has too little room. Check both."
     elif not state.queue:
         cause = "Redis does not answer. Queries go on, and jobs wait until it is back."
     else:

@@ -1,7 +1,9 @@
 """Open models follow their aliases, stop when deleted, and stay within their bound."""
 
 import asyncio
+import threading
 import weakref
+from pathlib import Path
 
 import psutil
 import pytest
@@ -125,3 +127,26 @@ def test_a_deleted_model_is_unmapped_so_that_its_disk_space_comes_back(service, 
         sweeping.cancel()
 
     asyncio.run(delete_while_open())
+
+
+def test_a_changed_byte_stops_a_model_until_it_is_restored(guarded):
+    id = add_model(guarded.service)
+    file = guarded.service.models.folder(id) / "vectors.npy"
+    sound = file.read_bytes()
+
+    def answers_become(status, content):
+        with file.open("r+b") as stored:
+            stored.write(content)
+        until(lambda: {ask(guarded, id).status_code for _ in range(16)} == {status})
+
+    answers_become(409, sound[:-8] + bytes(8))  # before any process has opened it
+    assert "vectors.npy does not match" in refusal(ask(guarded, id), 409)["message"]
+    answers_become(200, sound)
+    answers_become(409, sound[:-8] + bytes(8))  # and while they have it open
+
+
+def test_the_first_answer_does_not_wait_for_the_checksums(service, monkeypatch):
+    id, may_end, models = add_model(service), threading.Event(), OpenModels(service)
+    monkeypatch.setattr(service.models, "verified_folder", lambda id: may_end.wait(60) and Path("none"))
+    assert "cat" in asyncio.run(asyncio.wait_for(models.open(id), 30))
+    may_end.set()

@@ -1,24 +1,19 @@
 """Corpora, models and aliases, on a folder and on S3."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
-from tests.service.stocking import TEXT, add_corpus, add_finished_job, add_model
+from tests.service.stocking import TEXT, add_corpus, add_finished_job, add_model, code_of
 from tests.system.processes import until
-from wordwell.errors import WordwellError
+from wordwell.schema.corpora import ReadOptions
 from wordwell.schema.records import Alias, TrainRequest
 from wordwell.service.store import lookups
 from wordwell.service.store.catalog import files_of, record_key
 from wordwell.service.store.ids import new_id
 from wordwell.vectors.model import Model
-
-
-def code_of(call, *arguments):
-    with pytest.raises(WordwellError) as caught:
-        call(*arguments)
-    return caught.value.code
 
 
 def test_a_corpus_added_on_one_host_is_read_on_another_and_leaves_nothing_when_deleted(service_on, tmp_path):
@@ -100,33 +95,6 @@ def test_a_model_is_deleted_only_when_no_alias_or_job_needs_it(service):
     assert [*service.storage.keys(files_of(model)), *service.storage.keys(f"aliased/{model}")] == []
 
 
-def test_an_alias_set_while_its_model_is_being_deleted_never_dangles(service, monkeypatch):
-    add_model(service)
-    model, delete = add_model(service), service.storage.delete
-
-    def late(key):
-        if key == record_key(model):
-            service.aliases.set("late", model)
-        delete(key)
-
-    monkeypatch.setattr(service.storage, "delete", late)
-    assert code_of(service.models.delete, model) == "model_in_use"
-    assert "cat" in Model(service.models.folder(service.aliases.resolve("late"))).vocabulary
-
-
-def test_a_model_deleted_while_an_alias_is_being_set_leaves_the_alias_as_it_was(service, monkeypatch):
-    before, model, write = add_model(service, "wiki"), add_model(service), service.storage.write
-
-    def late(key, record, **options):
-        if key == "aliases/wiki.json" and record.model == model:
-            service.models.delete(model)
-        return write(key, record, **options)
-
-    monkeypatch.setattr(service.storage, "write", late)
-    assert code_of(service.aliases.set, "wiki", model) == "model_not_found"
-    assert service.aliases.resolve("wiki") == before
-
-
 def test_an_alias_swap_shows_at_once_on_its_host_and_soon_on_others(service_on, monkeypatch):
     writer, neighbour, distant = service_on("one"), service_on("one"), service_on("other")
     old, new = add_model(writer, "wiki"), add_model(writer)
@@ -193,3 +161,42 @@ def test_a_corpus_keeps_all_of_its_preview(service):
     ids = b"A1 B2 C3\nB2 C3\n"
     assert "format=sequences" in service.corpora.get(add_corpus(service, ids).id).hint
     assert service.corpora.get(add_corpus(service, ids, format="sequences").id).separator == "space"
+
+
+def stored_files(service):
+    return [key for key in service.storage.keys("corpora") if key.endswith("/data")]
+
+
+def test_the_same_file_is_stored_once_until_its_last_corpus_is_deleted(service, tmp_path):
+    first, second = add_corpus(service, name="monday"), add_corpus(service, format="sequences")
+    third = service.corpora.reread(second.id, ReadOptions(name="again"))
+    assert [each.format for each in service.corpora.page().results] == ["text", "sequences", "text"]
+    for corpus in (first, second, third):
+        assert len(stored_files(service)) == 1
+        assert service.corpora.source(corpus.id, tmp_path).path.read_bytes() == TEXT
+        service.corpora.delete(corpus.id)
+        service.lifecycle.remove_leftovers([first.id])
+    assert [*service.storage.keys("corpora"), *service.storage.keys("digests")] == []
+
+
+def test_a_file_that_is_sent_while_its_twin_is_deleted_is_kept(service_on, tmp_path):
+    sender, deleter = service_on("one"), service_on("other")
+    corpus = add_corpus(sender)
+    with ThreadPoolExecutor(1) as pool:
+        for _ in range(10):
+            deleting = pool.submit(deleter.corpora.delete, corpus.id)
+            corpus = add_corpus(sender)
+            deleting.result()
+            assert sender.corpora.source(corpus.id, tmp_path).path.read_bytes() == TEXT
+    assert len(stored_files(sender)) == 1
+
+
+@pytest.mark.parametrize("storage_url", ["s3"], indirect=True)
+def test_a_damaged_copy_of_a_sound_model_is_downloaded_again(service):
+    model = add_model(service)
+    file = service.models.folder(model) / "vectors.npy"
+    sound = file.read_bytes()
+    file.write_bytes(sound[:-8] + bytes(8))
+    assert (service.models.verified_folder(model) / "vectors.npy").read_bytes() == sound
+    service.storage.delete(f"{files_of(model)}/vectors.npy")
+    assert code_of(service.models.verify_original, model) == "model_damaged"

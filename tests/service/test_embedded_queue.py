@@ -1,5 +1,9 @@
 """Finding, starting and failing to find a queue server."""
 
+import subprocess
+import sys
+from socket import create_server
+
 import pytest
 from redis import Redis
 
@@ -27,3 +31,13 @@ def test_with_no_server_and_no_network_the_message_names_the_package(tmp_path, m
     monkeypatch.setattr(embedded_queue, "_install", offline)
     with pytest.raises(WordwellError, match=r"no route to host.*redis-server.*WORDWELL_REDIS_URL"):
         embedded_queue.queue_command(tmp_path / "socket")
+
+
+def test_a_download_that_stalls_is_given_up(tmp_path):
+    program = "from wordwell.service.launch import embedded_queue as q; import pathlib, sys\n"
+    program += "q.CHANNEL, q.INSTALL_SECONDS = sys.argv[1], 1; q.queue_command(pathlib.Path('socket'))"
+    environment = {"HOME": str(tmp_path), "PATH": str(tmp_path)}
+    with create_server(("127.0.0.1", 0)) as silent:
+        command = [sys.executable, "-c", program, f"http://127.0.0.1:{silent.getsockname()[1]}/channel"]
+        run = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120)
+    assert run.returncode == 1 and "it took over 1 s" in run.stderr

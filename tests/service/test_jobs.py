@@ -14,7 +14,7 @@ from wordwell.errors import WordwellError
 from wordwell.schema.records import Job, Progress, TrainRequest, TuneRequest, now
 from wordwell.service.jobs import watching
 from wordwell.service.jobs.lifecycle import Attempts
-from wordwell.service.jobs.queue import Live, rq_queue
+from wordwell.service.jobs.queue import Live, channel, rq_queue
 from wordwell.service.jobs.recovery import recover_jobs, sweep_staging
 from wordwell.service.store import scratch
 from wordwell.service.store.catalog import files_of, working_on
@@ -155,6 +155,7 @@ def test_a_crash_at_any_step_of_publishing_leaves_the_whole_model_or_none(servic
 
 
 def test_after_a_crash_at_any_step_of_submitting_a_retry_gives_one_whole_job(service, monkeypatch, queued):
+    service.storage.check()
     for step in range(4):
         with monkeypatch.context() as patch, pytest.raises(Crash):
             crash_at_step(patch, service.storage, step)
@@ -168,7 +169,7 @@ def test_after_a_crash_at_any_step_of_submitting_a_retry_gives_one_whole_job(ser
 
 def test_a_crash_while_adding_or_deleting_a_corpus_leaves_no_stray_file(service, monkeypatch):
     doomed = add_corpus(service).id
-    for work in (lambda: add_corpus(service), lambda: service.corpora.delete(doomed)):
+    for work in (lambda: add_corpus(service, b"some other text"), lambda: service.corpora.delete(doomed)):
         with monkeypatch.context() as patch, pytest.raises(Crash):
             crash_at_step(patch, service.storage, 1)
             work()
@@ -214,7 +215,7 @@ def test_a_watcher_is_woken_by_each_change_and_not_by_a_timer(service, monkeypat
     job = submit_import(service)
 
     async def follow():
-        states = watching.watch(service, job.id)
+        states = watching.Watcher(service).watch(job.id)
         assert (await anext(states)).status == "queued"
         start(service, job)
         assert (await anext(states)).status == "running"
@@ -232,9 +233,9 @@ def test_waiting_works_without_redis(service, redis_server):
     redis_server.stop()
 
     async def wait_twice():
-        assert (await watching.wait(service, job.id, 0.05)).status == "queued"
+        assert (await watching.Watcher(service).wait(job.id, 0.05)).status == "queued"
         asyncio.get_running_loop().call_later(0.1, service.jobs.cancel, job.id)
-        assert (await watching.wait(service, job.id, 1000)).status == "canceled"
+        assert (await watching.Watcher(service).wait(job.id, 1000)).status == "canceled"
 
     asyncio.run(wait_twice())
 
@@ -257,3 +258,32 @@ def test_a_job_that_reaches_the_store_late_waits_for_a_later_one_that_has_begun(
     start(service, begun)
     service.lifecycle.open(late)
     assert [service.lifecycle.take_turn(job) for job in (late, begun)] == [False, True]
+
+
+def test_all_who_follow_a_job_share_one_subscription(service, redis_server):
+    job, redis = submit_import(service), Redis.from_url(redis_server.url)
+
+    async def follow():
+        watcher = watching.Watcher(service)
+        streams = [watcher.watch(job.id) for _ in range(50)]
+        assert {state.status for state in await asyncio.gather(*map(anext, streams))} == {"queued"}
+        await asyncio.to_thread(until, redis.pubsub_channels)
+        await streams.pop(0).aclose()
+        assert redis.pubsub_numsub(channel(job.id))[0][1] == 1
+        service.jobs.cancel(job.id)
+        assert {state.status for state in await asyncio.gather(*map(anext, streams))} == {"canceled"}
+
+    asyncio.run(follow())
+
+
+def test_a_job_is_deleted_only_once_it_has_ended_and_a_late_attempt_cannot_bring_it_back(service):
+    job = submit_import(service, key="nightly", alias="shop")
+    with pytest.raises(WordwellError, match="cancel it first"):
+        service.jobs.delete(job.id)
+    service.jobs.cancel(job.id)
+    service.jobs.delete(job.id)
+    with pytest.raises(WordwellError, match="has been deleted"):
+        service.lifecycle.decide(job, "succeeded", model=store_model_files(service, job))
+    for folder in ("catalog", "outcomes", "idempotency", "aliases", "jobs"):
+        assert list(service.storage.keys(folder)) == []
+    assert submit_import(service, key="nightly").id != job.id

@@ -88,7 +88,7 @@ def test_deleting_a_folder_spares_one_whose_name_begins_alike(storage):
 @pytest.mark.parametrize(
     ("content", "code"),
     [
-        (b'{"format_version": 2, "shape": "unknown"}', "newer_format"),
+        (b'{"format_version": 99, "shape": "unknown"}', "newer_format"),
         (b'{"format_version": 1, "name": "a"', "record_damaged"),
         (b'{"format_version": 1}', "record_damaged"),
         (b"[]", "record_damaged"),

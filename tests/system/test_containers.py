@@ -65,6 +65,7 @@ def test_the_image_runs_as_a_user_who_can_write_data_and_kernels(services):
     assert f"--uid {int(instruction('USER'))} " in DOCKERFILE and instruction("USER") != "0"
     assert variables["WORDWELL_DATA_DIR"] == volume["target"] == services["api"]["volumes"][0]["target"]
     assert Path(variables["NUMBA_CACHE_DIR"]).is_relative_to(volume["target"])
+    assert Path(services["worker"]["environment"]["HF_HOME"]).is_relative_to(volume["target"])
 
 
 def test_the_s3_profile_shares_no_volume_and_no_queue_with_the_default(services):

@@ -10,6 +10,8 @@ import httpx
 
 from tests.system.processes import until
 from tests.system.workload import BRIEF, CORPUS, LONG, VECTORS, digest
+from wordwell.service.core import Service
+from wordwell.service.settings import Settings
 
 
 class Users:
@@ -17,10 +19,11 @@ class Users:
         self._server, self._draw = server, random.Random(seed)
         self._stopping, self._numbers = threading.Event(), itertools.count()
         self._corpora, self._aliases, self._jobs, self._canceled = [], {}, {}, set()
+        self._updates = []
         self._models_seen, self._queries = set(), 0
 
     def __enter__(self):
-        steps = (self._train, self._train, self._come_and_go, self._read)
+        steps = (self._train, self._train, self._come_and_go, self._read, self._update)
         pool = ThreadPoolExecutor(len(steps))
         self._loops = [pool.submit(self._repeat, step) for step in steps]
         return self
@@ -63,16 +66,24 @@ class Users:
     def audit(self, undisturbed):
         """Wait for every job, and compare the store with all that was promised."""
         jobs = [self._server.finished(id) for id in self._jobs]
+        updates = [job for job in map(self._server.finished, self._updates) if job["model"]]
+        assert all(later["parent"] == job["model"] for job, later in itertools.pairwise(updates)), updates
+        assert not updates or self._whole_model("updated") == updates[-1]["model"]
         assert set(self._jobs) <= self._listed("/jobs") and set(self._corpora) <= self._listed("/corpora")
-        assert len(self._listed("/jobs")) == len(jobs) + 1, "a retry made a second job"
+        assert len(self._listed("/jobs")) == len(jobs) + len(self._updates) + 1, "a retry made a second job"
+        store = Service(Settings(data_dir=self._server.data_dir))
         for corpus in self._listed("/corpora"):
-            assert (self._server.data_dir / "store/corpora" / corpus / "data").read_bytes() == CORPUS
+            assert store.corpora.source(corpus, self._server.data_dir).path.read_bytes() == CORPUS
         for name, model in self._aliases.items():
             assert self.json("GET", f"/models/{name}")["id"] == model
         assert self._models_seen <= self._listed("/models")
-        assert len(self._listed("/models")) == sum(job["status"] == "succeeded" for job in jobs) + 1
+        assert (
+            len(self._listed("/models"))
+            == sum(job["status"] == "succeeded" for job in jobs) + len(updates) + 1
+        )
 
         figures = Counter(corpora=len(self._corpora), aliases=len(self._aliases), queries=self._queries)
+        figures["updates that built on each other"] = len(updates)
         for job in jobs:
             figures[f"jobs {job['status']}"] += 1
             assert (job["status"] == "canceled") == (job["id"] in self._canceled)
@@ -107,6 +118,21 @@ class Users:
         id = self._submit(kind, "/jobs/train", options | {"corpus": corpus})
         if self._draw.random() < 0.2 and self.ask("POST", f"/jobs/{id}/cancel").is_success:
             self._canceled.add(id)
+        self._await(id)
+
+    def _update(self):
+        """Two at a time, so that one waits for the other."""
+        if not self._updates:
+            self.json("PUT", "/aliases/updated", json={"model": "default"})
+        self._corpora.append(corpus := self.json("POST", "/corpora", content=CORPUS)["id"])
+        options = BRIEF | {"corpus": corpus, "parent": "updated", "alias": "updated", "dim": LONG["dim"]}
+        for key in (f"update-{next(self._numbers)}" for _ in range(2)):
+            job = self.json("POST", "/jobs/train", json=options, headers={"Idempotency-Key": key})
+            self._updates.append(job["id"])
+        self._await(job["id"])
+        self._stopping.wait(2)
+
+    def _await(self, id):
         while not (self._stopping.is_set() or self.json("GET", f"/jobs/{id}?wait=1")["finished_at"]):
             pass
 

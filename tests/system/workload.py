@@ -37,6 +37,7 @@ def stray_files(data_dir):
     """Files in a quiet local store that belong to nothing in its catalog."""
     store = data_dir / "store"
     known = {record.stem for record in store.glob("catalog/**/*.json")}
+    known |= {mark.parents[1].name for mark in store.glob("corpora/*/shared/*") if mark.stem in known}
     strays = [path for name in ("staging", "active", "jobs") for path in store.glob(f"{name}/*")]
     owned = [path for name in ("corpora", "models", "outcomes") for path in store.glob(f"{name}/*")]
     return strays + [path for path in owned if path.stem not in known]

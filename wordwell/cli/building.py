@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
 import typer
+from pydantic import BaseModel, Field
 
 import wordwell
+from wordwell.cli.exits import exit_unless_promoted
 from wordwell.cli.flags import AsJson, Url, file_or_stdin, flags_of, given, passes_flags_to
 from wordwell.cli.output import print_json, tell, warnings_as_notes
 from wordwell.cli.summaries import print_model, print_summary
@@ -26,6 +28,7 @@ from wordwell.schema.options import TrainOptions, TuneOptions
 from wordwell.schema.records import Job, JobInputs, TrainRequest, TuneRequest
 
 SAMPLE_ROWS = 150  # where words begin to be about something, and are still well trained
+BESIDE = ("items", "promote_test")  # flags that take an upload's id, or a file to upload
 
 Files = Annotated[list[Path] | None, typer.Argument(help="Corpus files, packed or not; - is standard input.")]
 Uploaded = Annotated[
@@ -52,8 +55,23 @@ Test = Annotated[
 Detach = Annotated[bool, typer.Option("--detach", help="Print the job's id, and do not wait for it.")]
 
 
+class _MayBePaths(BaseModel):
+    """The job's inputs that the command line also takes as files."""
+
+    items: str | None = Field(None, description="A catalogue: a file, or the id of an upload.")
+    promote_test: str | None = Field(
+        None,
+        description="A test to compare with the alias's present model on: a file, or the id of an upload.",
+    )
+    parent: str | None = Field(None, description="A model to continue training from; with --output, a path.")
+    align_to: str | None = Field(
+        None, description="A model whose coordinates the new one is rotated into; with --output, a path."
+    )
+
+
 @flags_of(ReadOptions)
-@flags_of(JobInputs, without=["corpus"])
+@flags_of(JobInputs, without=["corpus", *_MayBePaths.model_fields])
+@flags_of(_MayBePaths)
 def _build(
     verb: Literal["train", "tune"],
     test: Path | None = None,
@@ -68,13 +86,23 @@ def _build(
     **flags: Any,
 ) -> None:
     options, scoring, files = given(flags), given({"test": test}), files or []
-    _check_place(files, output, output_format, corpora, flags["alias"] or detach or url)
+    for_service = options.keys() & {"alias", "promote", "promote_test", "keep_models"} or detach or url
+    _check_place(files, output, output_format, corpora, for_service)
     if output:
         _build_here(verb, files, output, output_format, as_json, options | scoring)
         return
     with Client(url) as client:
-        ids = upload(client, files, TrainRequest if verb == "train" else TuneRequest, options)
-        job = getattr(client, verb)([*(corpora or ()), *ids], **options, **scoring)
+        beside = {name: Path(options[name]) for name in BESIDE if _is_file(options.get(name))}
+        for file in beside.values():
+            file.stat()  # before the corpus is uploaded
+        options |= dict.fromkeys(beside, "to-come")
+        ids = [
+            *(corpora or ()),
+            *upload(client, files, TrainRequest if verb == "train" else TuneRequest, options),
+        ]
+        for name, file in beside.items():
+            options[name] = _upload_beside(client, name, file, ids[0])
+        job = getattr(client, verb)(ids, **options, **scoring)
         _see_through(client, job, detach, as_json, url)
 
 
@@ -107,6 +135,19 @@ def import_(
         _see_through(client, job, detach, as_json, url)
 
 
+def _is_file(value: str | None) -> bool:
+    return value is not None and (Path(value).exists() or not value.startswith("corpus_"))
+
+
+def _upload_beside(client: Client, flag: str, file: Path, corpus_id: str) -> str:
+    """A test of items is read as its corpus is. Any other test is read only when it is used."""
+    corpus = client.corpus(corpus_id)
+    reading: dict[str, Any] = {"format": "items" if flag == "items" else "text"}
+    if flag == "promote_test" and corpus.format in ("sequences", "events"):
+        reading = corpus.options.model_dump(exclude={"name"}, exclude_none=True) | {"format": corpus.format}
+    return upload(client, [file], JobInputs, reading)[0]
+
+
 def _check_place(
     files: list[Path],
     output: Path | None,
@@ -118,7 +159,8 @@ def _check_place(
         raise typer.BadParameter("give a corpus file, or - for standard input.")
     if output and (corpora or for_service):
         raise typer.BadParameter(
-            "--output uses no service, so it takes no --alias, --corpus, --detach or --url."
+            "--output uses no service, so it takes no --alias, --corpus, --detach or --url, "
+            "and no flag that is about an alias."
         )
     if format and not output:
         raise typer.BadParameter("--output-format needs --output.")
@@ -145,6 +187,7 @@ def _see_through(client: Client, job: Job, detach: bool, as_json: bool, url: str
         tell(f"The job may still finish: wordwell jobs wait {job.id}")
         raise
     print_model(model, as_json)
+    exit_unless_promoted(model)
     if not as_json:
         rows = _sample_rows(model.words)
         words = islice(client.words(model=model.id, page_size=rows), rows)

@@ -2,19 +2,24 @@
 
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from pydantic import BaseModel
 
-from wordwell.cli.flags import AsJson, Limit, Url
+from wordwell.cli.exits import exit_unless_promoted
+from wordwell.cli.flags import AsJson, Limit, Url, flags_of, given
 from wordwell.cli.output import print_facts, print_json, print_records, print_row, tell
-from wordwell.cli.summaries import print_model, settings
+from wordwell.cli.summaries import print_model, print_warnings, settings
 from wordwell.client.client import Client
 from wordwell.progress_bar import facts, progress_bar
+from wordwell.schema.aliases import AliasMove
+from wordwell.schema.corpora import ReadOptions
 
 Ref = Annotated[str, typer.Argument(help="A model's id or alias.")]
 ListName = Annotated[str, typer.Argument(help="The list's name.")]
+AliasName = Annotated[str, typer.Argument(help="The alias.")]
+CorpusId = Annotated[str, typer.Argument(help="A corpus's id.")]
 JobId = Annotated[str, typer.Argument(help="A job's id.")]
 
 
@@ -38,7 +43,7 @@ def _listing(help: str, records: Callable[[Client], Iterator[BaseModel]], *colum
 
 
 models = _listing(
-    "List the models, or show, alias or delete one.",
+    "List the models, show or delete one, or manage an alias.",
     Client.models,
     "id",
     "aliases",
@@ -47,10 +52,21 @@ models = _listing(
     "created_at",
 )
 jobs = _listing(
-    "List the jobs, or show, wait for or cancel one.", Client.jobs, "id", "kind", "status", "created_at"
+    "List the jobs, or show, wait for, cancel or delete one.",
+    Client.jobs,
+    "id",
+    "kind",
+    "status",
+    "created_at",
 )
 corpora = _listing(
-    "List the corpora, or delete one.", Client.corpora, "id", "name", "format", "bytes", "created_at"
+    "List the corpora, or reread or delete one.",
+    Client.corpora,
+    "id",
+    "name",
+    "format",
+    "bytes",
+    "created_at",
 )
 lists = _listing(
     "List the stored lists of keys, or set, show or delete one.", Client.lists, "name", "size", "updated_at"
@@ -65,17 +81,31 @@ def show_model(model: Ref = "default", as_json: AsJson = False, url: Url = None)
 
 
 @models.command()
-def alias(model: Ref, name: Annotated[str, typer.Argument(help="The alias.")], url: Url = None) -> None:
+def alias(model: Ref, name: AliasName, url: Url = None) -> None:
     """Point an alias at a model, in one step."""
     with Client(url) as client:
         tell(f"{name} now points at {client.set_alias(name, model).model}.")
 
 
 @models.command()
-def unalias(name: Annotated[str, typer.Argument(help="The alias.")], url: Url = None) -> None:
+def unalias(name: AliasName, url: Url = None) -> None:
     """Delete an alias. Its model stays."""
     with Client(url) as client:
         client.delete_alias(name)
+
+
+@models.command()
+def history(name: AliasName, as_json: AsJson = False, url: Url = None) -> None:
+    """The models that an alias has pointed at, the present one first."""
+    with Client(url) as client:
+        print_records(client.alias_history(name), list(AliasMove.model_fields), as_json)
+
+
+@models.command()
+def rollback(name: AliasName, url: Url = None) -> None:
+    """Point an alias at the model before. Each further rollback goes one further back."""
+    with Client(url) as client:
+        tell(f"{name} now points at {client.rollback(name).model}.")
 
 
 @models.command("delete")
@@ -102,9 +132,11 @@ def show_job(id: JobId, as_json: AsJson = False, url: Url = None) -> None:
             "options": settings(job.options),
             "seconds": settings(job.timings),
             "model": job.model,
+            "promoted": job.promoted,
             "error": job.error and job.error.message,
         }
     )
+    print_warnings(job.warnings)
 
 
 @jobs.command()
@@ -113,6 +145,7 @@ def wait(id: JobId, as_json: AsJson = False, url: Url = None) -> None:
     with Client(url) as client, progress_bar() as show:
         model = client.wait(id, show)
     print_model(model, as_json)
+    exit_unless_promoted(model)
 
 
 @jobs.command()
@@ -122,8 +155,26 @@ def cancel(id: JobId, url: Url = None) -> None:
         client.cancel(id)
 
 
+@jobs.command("delete")
+def delete_job(id: JobId, url: Url = None) -> None:
+    """Delete a job that has ended. Its model stays."""
+    with Client(url) as client:
+        client.delete_job(id)
+
+
+@corpora.command()
+@flags_of(ReadOptions)
+def reread(id: CorpusId, as_json: AsJson = False, url: Url = None, **flags: Any) -> None:
+    """Read a stored file again with other options, and print the id of the new corpus."""
+    with Client(url) as client:
+        corpus = client.reread(id, **given(flags))
+    print_json(corpus) if as_json else print(corpus.id)
+    tell(f"Read as {corpus.format}. It begins: {' '.join(next(iter(corpus.sentences), []))}")
+    print_warnings(corpus.warnings)
+
+
 @corpora.command("delete")
-def delete_corpus(id: Annotated[str, typer.Argument(help="A corpus's id.")], url: Url = None) -> None:
+def delete_corpus(id: CorpusId, url: Url = None) -> None:
     """Delete a corpus. Models that were trained on it stay."""
     with Client(url) as client:
         client.delete_corpus(id)

@@ -12,16 +12,16 @@ from typing import Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
+from wordwell.cli.exits import FAILED, OUTPUT_CLOSED, UNREACHABLE
 from wordwell.cli.output import tell
 from wordwell.errors import WordwellError
-
-FAILED, UNREACHABLE = 1, 3  # Typer ends with 2 for a wrong command line
 
 COMMANDS = {
     "building": ["train", "tune", "import"],
     "queries": ["similar", "analogy", "vector", "similarity", "context", "odd-one-out", "embed"],
     "analysis": ["words", "evaluate", "drift", "export"],
     "catalog": ["models", "jobs", "corpora", "lists"],
+    "verify": ["verify"],
     "serve": ["serve", "api", "worker"],
 }
 """By the module of this package that defines them."""
@@ -38,7 +38,7 @@ class _Commands(TyperGroup):
         except KeyboardInterrupt:
             _end(128 + signal.SIGINT, "Interrupted.")
         except BrokenPipeError:
-            _end(128 + signal.SIGPIPE, "The output was closed before all of it was written.")
+            _end(OUTPUT_CLOSED, "The output was closed before all of it was written.")
         except WordwellError as error:
             _end(UNREACHABLE if "url" in error.fields else FAILED, error.message)
         except OSError as error:

@@ -3,6 +3,7 @@
 import importlib
 import os
 import socket
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -31,9 +32,10 @@ def serve(
     demo: Annotated[bool, typer.Option("--demo", help="Train a first model if the store is empty.")] = False,
 ) -> None:
     """Run the queue, the workers and the API under one supervisor."""
+    settings = _start(host=host, port=port, data_dir=data_dir)
     from wordwell.service.launch.supervisor import supervise
 
-    supervise(_start(host=host, port=port, data_dir=data_dir), api_processes, workers, demo)
+    supervise(settings, api_processes, workers, demo)
 
 
 def api(
@@ -44,13 +46,16 @@ def api(
 ) -> None:
     """Run one API process, on the queue at WORDWELL_REDIS_URL."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # requests already run side by side
+    settings = _start(host=host, port=port, data_dir=data_dir)
     import structlog
     import uvicorn
 
     from wordwell.service.launch.listening import listen, url_of
+    from wordwell.service.launch.preparing import prepare_store
     from wordwell.service.launch.processes import allow_many_files
 
-    settings = _start(host=host, port=port, data_dir=data_dir)
+    if descriptor is None:  # or else `serve` has done it
+        prepare_store(settings)
     allow_many_files()
     listener = listen(settings) if descriptor is None else socket.socket(fileno=descriptor)
     structlog.get_logger().info("api listening", url=url_of(listener), pid=os.getpid())
@@ -71,15 +76,21 @@ def api(
 
 def worker(data_dir: DataDir = None) -> None:
     """Run one worker, on the queue at WORDWELL_REDIS_URL."""
-    if not _start(data_dir=data_dir).redis_url:
+    settings = _start(data_dir=data_dir)
+    from wordwell.service.launch.preparing import prepare_store
+
+    if not settings.redis_url:
         raise WordwellError(
             "invalid_request", "Set WORDWELL_REDIS_URL to the API's queue, or use `wordwell serve`."
         )
+    prepare_store(settings)
     importlib.import_module("wordwell.worker.main").work()
 
 
 def _start(**options: object) -> "Settings":
     """Options go into the environment, where the app, the jobs and every child read their settings."""
+    if sys.platform == "win32":
+        raise WordwellError("unavailable", "The service does not run on Windows itself: use Docker or WSL.")
     from wordwell.service.logs import configure_logs
     from wordwell.service.settings import load_settings
 

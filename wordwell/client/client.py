@@ -88,6 +88,13 @@ class Client(Queries, Names):
             }
             return Corpus(**self._connection.call("POST", "/corpora", params=params, **request))
 
+    def reread(self, corpus: str | Corpus, **options: Any) -> Corpus:
+        """A new corpus from a file that is stored already, read with these options of `upload`."""
+        path = path_to("corpora", corpus if isinstance(corpus, str) else corpus.id, "reread")
+        return Corpus(
+            **self._connection.call("POST", path, params=parse_options(ReadOptions, options).model_dump())
+        )
+
     def corpora(self) -> Iterator[Corpus]:
         """Newest first. Like all lists, it is fetched a page at a time as it is read."""
         return self._connection.pages(Corpus, "/corpora")
@@ -141,6 +148,10 @@ class Client(Queries, Names):
     def cancel(self, job: str | Job) -> Job:
         return Job(**self._connection.call("POST", _job_path(job, "cancel"), repeatable=True))
 
+    def delete_job(self, job: str | Job) -> None:
+        """Only one that has ended. Its model stays."""
+        self._connection.call("DELETE", _job_path(job))
+
     def follow(self, job: str | Job) -> Iterator[Job]:
         """The job as it is now and after each change, to its end. A restart of the service is sat out."""
         lost_at = None
@@ -179,6 +190,10 @@ class Client(Queries, Names):
 
     def delete_model(self, ref: str) -> None:
         self._connection.call("DELETE", path_to("models", ref))
+
+    def verify(self, ref: str = "default") -> None:
+        """Raise `model_damaged` unless every byte of the model matches its checksums."""
+        self._connection.call("POST", path_to("models", ref, "verify"), repeatable=True)
 
     def words(
         self, prefix: str = "", *, model: str = "default", page_size: int = WORDS_A_PAGE
@@ -257,11 +272,12 @@ class Client(Queries, Names):
                 yield from (Job.model_validate_json(line[5:]) for line in lines if line.startswith(b"data:"))
 
 
-def _job_path(job: str | Job, action: str) -> str:
-    return path_to("jobs", job if isinstance(job, str) else job.id, action)
+def _job_path(job: str | Job, *action: str) -> str:
+    return path_to("jobs", job if isinstance(job, str) else job.id, *action)
 
 
 def _request(shape: type[BaseModel], corpus: Corpora, options: dict[str, Any]) -> dict[str, Any]:
     corpora = [corpus] if isinstance(corpus, str | Corpus) else corpus
     ids = [each.id if isinstance(each, Corpus) else each for each in corpora]
+    options = {name: value.id if isinstance(value, Corpus) else value for name, value in options.items()}
     return parse_options(shape, {"corpus": ids, **options}).model_dump(mode="json", exclude_unset=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from wordwell.client.connection import Connection, path_to
 from wordwell.errors import WordwellError
+from wordwell.schema.aliases import AliasMove
 from wordwell.schema.lists import ListInfo
 from wordwell.schema.records import Alias
 
@@ -16,6 +17,14 @@ class Names:
 
     def set_alias(self, name: str, model: str) -> Alias:
         return Alias(**self._connection.call("PUT", path_to("aliases", name), json={"model": model}))
+
+    def alias_history(self, name: str) -> Iterator[AliasMove]:
+        """The models that the alias has pointed at, the present one first."""
+        return self._connection.pages(AliasMove, path_to("aliases", name, "history"))
+
+    def rollback(self, name: str) -> Alias:
+        """Point the alias at the model before. Each further call goes one further back."""
+        return Alias(**self._connection.call("POST", path_to("aliases", name, "rollback")))
 
     def delete_alias(self, name: str) -> None:
         self._connection.call("DELETE", path_to("aliases", name))

@@ -9,13 +9,11 @@ model_id = service.aliases.resolve("wiki")          # once the job has succeeded
 model = Model(service.models.folder(model_id), model_id)
 """
 
-import shutil
 from contextlib import AbstractContextManager
 from pathlib import Path
 
 from wordwell.errors import WordwellError
-from wordwell.limits import MIB
-from wordwell.schema.records import Figures, Readiness
+from wordwell.schema.records import Figures, Readiness, now
 from wordwell.service.jobs.lifecycle import Lifecycle
 from wordwell.service.jobs.queue import Queue
 from wordwell.service.jobs.submission import Jobs
@@ -23,9 +21,11 @@ from wordwell.service.settings import Settings
 from wordwell.service.store.aliases import Aliases
 from wordwell.service.store.catalog import working_on
 from wordwell.service.store.corpora import Corpora
+from wordwell.service.store.disk import LOW_BYTES
 from wordwell.service.store.lists import Lists
-from wordwell.service.store.models import Models
 from wordwell.service.store.storage import Storage
+
+MOST_ALIAS_AGES = 1000  # each is a series of its own in Prometheus
 
 
 class Service:
@@ -35,9 +35,9 @@ class Service:
         self.queue = Queue(settings)
         self.aliases = Aliases(self.storage, settings.data_dir)
         self.lists = Lists(self.storage, settings.data_dir, settings.limits)
-        self.lifecycle = Lifecycle(self.storage, self.queue, self.aliases)
+        self.lifecycle = Lifecycle(self.storage, self.queue, self.aliases, settings)
         self.corpora = Corpora(self.storage, settings.limits, self.lifecycle.check_unused)
-        self.models = Models(self.storage, settings, self.aliases, self.lifecycle.check_unused)
+        self.models = self.lifecycle.models
         self.jobs = Jobs(self.storage, settings, self.queue, self.lifecycle, self.corpora, self.aliases)
 
     def scratch(self) -> AbstractContextManager[Path]:
@@ -49,8 +49,9 @@ class Service:
 
     def readiness(self) -> Readiness:
         try:
-            next(self.storage.keys("active"), None)
-            storage = shutil.disk_usage(self.storage.staging).free > MIB
+            self.storage.check()
+            jobs_wait = self.queue.short_of_room(self.lifecycle.active())
+            storage = self.storage.disk.free_bytes() > LOW_BYTES and not jobs_wait
         except (WordwellError, OSError):
             storage = False
         workers = self.queue.workers()
@@ -61,6 +62,7 @@ class Service:
     def figures(self) -> Figures:
         active = self.lifecycle.active()
         running = [live.progress for live in self.queue.live(active) or () if live]
+        moved = self.aliases.moved_at(MOST_ALIAS_AGES)
         counts = self.queue.counts() or {}
 
         def group(name: str) -> dict[str, float]:
@@ -71,10 +73,11 @@ class Service:
                 "queued": len(active) - len(running),
                 "running": len(running),
                 "workers": self.queue.workers() or 0,
-                "tokens_per_second": sum(now.rate or 0 for now in running if now.stage == "train"),
+                "tokens_per_second": sum(each.rate or 0 for each in running if each.stage == "train"),
                 "finished": {tuple(label.split()): count for label, count in group("finished").items()},
                 "failures": group("failures"),
                 "interruptions": sum(group("interruptions").values()),
                 "stage_seconds": group("stage_seconds"),
+                "alias_ages": {name: (now() - at).total_seconds() for name, at in moved.items()},
             }
         )

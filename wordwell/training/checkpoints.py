@@ -1,8 +1,10 @@
 """Saving a run's state now and then, so that another worker can take it up."""
 
+import shutil
 import time
 import zipfile
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,7 +32,7 @@ class Checkpointer:
         self._due = time.monotonic() + store.every_seconds
 
     def restore(self) -> None:
-        """Take up the last checkpoint. One that is damaged, or of another run, is passed over."""
+        """Take up the last checkpoint. One that is damaged, or of another run, is ignored."""
         if not (file := self._store.fetch()) or not zipfile.is_zipfile(file):
             return
         with np.load(file) as saved:
@@ -40,8 +42,11 @@ class Checkpointer:
 
     def save_if_due(self) -> None:
         if (began := time.monotonic()) >= self._due:
-            np.savez(self._file, allow_pickle=False, label=self._label, **self._state)
-            self._store.keep(self._file)
+            size = sum(array.nbytes for array in self._state.values())
+            with suppress(OSError):  # training goes on without a checkpoint that does not fit
+                if size < shutil.disk_usage(self._file.parent).free:
+                    np.savez(self._file, allow_pickle=False, label=self._label, **self._state)
+                    self._store.keep(self._file)
             self._file.unlink(missing_ok=True)
             # However large the model, saving takes no more than a tenth of the run.
             self._due = time.monotonic() + max(self._store.every_seconds, 9 * (time.monotonic() - began))

@@ -1,6 +1,6 @@
 // Shows requests as curl commands that can be pasted into a shell.
 
-import { address, apiKey, given } from "../lib/api.js";
+import { ROOT, address, apiKey, given } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 
 const isPlain = (text) => /^[\w@%+=:,./-]+$/.test(text);
@@ -19,7 +19,7 @@ function command(request) {
     else words.push("--form-string", `${name}=${value}`);
   }
   if (spelt) words.push("-G", ...given(query).flatMap((pair) => ["--data-urlencode", pair.join("=")]));
-  words.push(location.origin + (spelt ? path : address(request)));
+  words.push(ROOT + (spelt ? path : address(request)));
   const key = apiKey() ? ['-H "Authorization: Bearer $WORDWELL_API_KEY"'] : [];
   return ["curl", ...key, ...words.map(quote)].join(" ");
 }

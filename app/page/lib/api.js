@@ -2,6 +2,9 @@
 
 const KEY = "wordwell.key";
 
+/** Where the API is, with the path prefix of any proxy. */
+export const ROOT = new URL(".", location).href.slice(0, -1);
+
 export const apiKey = () => sessionStorage.getItem(KEY) ?? "";
 export const keepKey = (key) => sessionStorage.setItem(KEY, key);
 
@@ -37,7 +40,7 @@ export async function listAll(path) {
 /** The finished XMLHttpRequest, with a Blob as its response. Unlike fetch, it tells how far an upload is. */
 export async function send(request, { onUpload } = {}) {
   const exchange = new XMLHttpRequest();
-  exchange.open(request.method ?? "GET", address(request));
+  exchange.open(request.method ?? "GET", ROOT + address(request));
   exchange.responseType = "blob";
   if (apiKey()) exchange.setRequestHeader("Authorization", `Bearer ${apiKey()}`);
   if (request.json) exchange.setRequestHeader("Content-Type", "application/json");

@@ -15,11 +15,14 @@ import structlog
 from pydantic import BaseModel
 
 from wordwell.errors import WordwellError
-from wordwell.schema.records import Alias, ErrorInfo, Job, JobStatus, ModelInfo, now
+from wordwell.schema.records import ErrorInfo, Job, JobStatus, ModelInfo, now
 from wordwell.service.jobs.queue import Queue
-from wordwell.service.store.aliases import DEFAULT, DEMO, Aliases
+from wordwell.service.settings import Settings
+from wordwell.service.store.aliases import DEMO, Aliases
 from wordwell.service.store.catalog import files_of, name_in, record_key
+from wordwell.service.store.corpora import release_file
 from wordwell.service.store.ids import kind_of
+from wordwell.service.store.models import Models
 from wordwell.service.store.storage import Storage
 
 TURN = "turn.json"
@@ -50,8 +53,9 @@ def checkpoint_key(job: str) -> str:
 
 
 class Lifecycle:
-    def __init__(self, storage: Storage, queue: Queue, aliases: Aliases) -> None:
+    def __init__(self, storage: Storage, queue: Queue, aliases: Aliases, settings: Settings) -> None:
         self._storage, self._queue, self._aliases = storage, queue, aliases
+        self.models = Models(storage, settings, aliases, self.check_unused)
 
     def open(self, job: Job) -> None:
         self._storage.write(_active(job.id), job)
@@ -66,6 +70,9 @@ class Lifecycle:
     def active(self) -> list[str]:
         """The jobs that are queued or running, oldest first."""
         return [id for id in map(name_in, self._storage.keys("active")) if kind_of(id) == "job"][::-1]
+
+    def is_active(self, id: str) -> bool:
+        return self._storage.exists(_active(id))
 
     def request(self, id: str) -> Job | None:
         """The job as submitted, while it is active."""
@@ -106,7 +113,8 @@ class Lifecycle:
         """Raise if an unfinished job needs this corpus or model."""
         for job in self.requests():
             attempts = self.attempts(job.id) if job.updates_alias else None
-            needed = (*job.corpus, job.items, attempts.parent if attempts else job.parent, job.align_to)
+            parent = attempts.parent if attempts else job.parent
+            needed = (*job.corpus, job.items, job.promote_test, parent, job.align_to)
             if id in needed and not self.outcome(job.id):
                 raise WordwellError(
                     f"{kind_of(id)}_in_use",
@@ -126,7 +134,7 @@ class Lifecycle:
             attempts.running = False
             attempts.fruitless -= error is None
             attempts.error = error_info(error)
-            self.note(id, attempts)
+            self._storage.disk.with_reserve(lambda: self.note(id, attempts))
             self._queue.count_interruption(id)
             self._queue.put(id, first=True)
             self._queue.announce(id)
@@ -142,20 +150,37 @@ class Lifecycle:
             "error": error_info(error),
             "model": model and model.id,
             "warnings": model.warnings if model else job.warnings,
+            "promoted": model and model.promoted,
+            "comparison": model and model.comparison,
             "finished_at": now(),
         }
         proposal = Outcome(job=job.model_copy(update=ending), model=model)
+        return self._storage.disk.with_reserve(lambda: self._propose(proposal))
+
+    def _propose(self, proposal: Outcome) -> Job:
+        job = proposal.job
         while not (outcome := self.outcome(job.id)):
+            if not self.is_active(job.id) and not self.outcome(job.id):
+                raise WordwellError("job_not_found", f"The job {job.id} has been deleted.")
             if self._storage.write(_outcome(job.id), proposal, once=True):
-                self._queue.count_finished(proposal.job)
-                log.info(f"job {status}", job=job.id, model=proposal.job.model, code=error and error.code)
+                self._queue.count_finished(job)
+                log.info(f"job {job.status}", job=job.id, model=job.model, code=job.error and job.error.code)
         self._finish(outcome)
         return outcome.job
+
+    def forget(self, id: str) -> None:
+        """Remove all trace of a job that has ended."""
+        if self.is_active(id) and not self.resume_finishing(id):
+            raise WordwellError(
+                "job_unfinished", f"The job {id} has not ended. Wait for it, or cancel it first."
+            )
+        self._storage.delete(_outcome(id))
+        self._storage.delete(record_key(id))
 
     def resume_finishing(self, id: str) -> bool:
         """Carry out the job's outcome, if it has one."""
         if outcome := self.outcome(id):
-            self._finish(outcome)
+            self._storage.disk.with_reserve(lambda: self._finish(outcome))
         return outcome is not None
 
     def remove_leftovers(self, ids: list[str]) -> None:
@@ -164,7 +189,9 @@ class Lifecycle:
         winners = [outcome.job.model for outcome in outcomes if outcome]
         for id in filter(kind_of, ids):
             reference = _active(id) if kind_of(id) == "job" else record_key(id)
-            if id not in winners and not self._storage.exists(reference):
+            if kind_of(id) == "corpus":
+                release_file(self._storage, id)
+            elif id not in winners and not self._storage.exists(reference):
                 self._storage.delete_folder(files_of(id))
 
     def _finish(self, outcome: Outcome) -> None:
@@ -172,17 +199,24 @@ class Lifecycle:
         shown = self._storage.read(record_key(job.id), Job)
         if not (shown and shown.is_final):
             if model:
-                self._storage.write(record_key(model.id), model)
-                if job.alias:
-                    self._aliases.point(Alias(name=job.alias, model=model.id))
-                if job.alias != DEMO:
-                    self._aliases.point(Alias(name=DEFAULT, model=model.id), only_if_free=True)
+                self._publish(job, model)
             self._storage.write(record_key(job.id), job)
         self._storage.delete_folder(files_of(job.id))
         self._storage.delete(_active(job.id))
         self._queue.announce(job.id)
         if job.alias and (line := [other for other in self.requests() if other.alias == job.alias]):
             self._queue.put(line[0].id, first=True)
+
+    def _publish(self, job: Job, model: ModelInfo) -> None:
+        self._storage.write(record_key(model.id), model)
+        if model.promoted is False:
+            return
+        if job.alias:
+            self._aliases.set(job.alias, model.id)
+        if job.alias != DEMO:
+            self._aliases.offer_default(model.id)
+        if job.alias and job.keep_models is not None:
+            self.models.prune(job.alias, job.keep_models)
 
 
 def error_info(error: WordwellError | None) -> ErrorInfo | None:

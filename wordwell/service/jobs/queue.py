@@ -132,6 +132,21 @@ class Queue:
         self._redis.set(_lease(job), "revoked", px=self._lease_ms)
 
     @_unless_down
+    def wait_for_room(self, job: str, free_bytes: int, seconds: float) -> None:
+        """Note, for so long, that the job did not fit. It is noted here because the disk is full."""
+        self._redis.set(_room(job), free_bytes, px=int(seconds * 1000))
+
+    @_unless_down
+    def stop_waiting(self, job: str) -> None:
+        self._redis.delete(_room(job))
+
+    @_unless_down
+    def short_of_room(self, jobs: list[str]) -> dict[str, int]:
+        """Those of `jobs` that wait for room, with the free bytes that were too few."""
+        notes = self._redis.mget([_room(job) for job in jobs])
+        return {job: int(note) for job, note in zip(jobs, notes, strict=True) if note is not None}
+
+    @_unless_down
     def report(self, job: str, live: Live) -> None:
         pipeline = self._redis.pipeline(transaction=False)
         pipeline.set(_live(job), live.model_dump_json(), px=self._lease_ms).publish(
@@ -189,6 +204,10 @@ class Queue:
 
 def _lease(job: str) -> str:
     return f"wordwell:lease:{job}"
+
+
+def _room(job: str) -> str:
+    return f"wordwell:room:{job}"
 
 
 def _live(job: str) -> str:

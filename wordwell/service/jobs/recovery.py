@@ -1,5 +1,6 @@
 """Bringing Redis and the staging folder back in line with storage, after any crash. Every API runs this."""
 
+import functools
 import itertools
 import threading
 import time
@@ -40,25 +41,31 @@ def recover_jobs(service: Service, suspects: set[str]) -> set[str]:
 
 def _recover(service: Service, id: str, waits: bool) -> None:
     attempts = service.lifecycle.attempts(id)
+    lacks_room = service.queue.short_of_room([id])
     if attempts and attempts.running:
         silence = WordwellError(
             "worker_died", "Its worker stopped answering: it was killed, or its host went down."
         )
-        service.lifecycle.interrupted(id, silence)
+        service.lifecycle.interrupted(id, None if lacks_room else silence)
     elif not service.lifecycle.resume_finishing(id) and (job := service.lifecycle.request(id)):
         service.lifecycle.enter(job, queue=not waits)
-        if not waits:
+        if not (waits or lacks_room):
             log.info("job queued again", job=id, reason="Redis did not have it")
 
 
 def _keep_up(service: Service) -> None:
     suspects: set[str] = set()
+    migrate = functools.cache(
+        service.aliases.migrate
+    )  # until it succeeds: the store may be down at the start
     for round_number in itertools.count():
         try:
+            service.storage.disk.refill_reserve()
             sweep_staging(service)
             suspects = recover_jobs(service, suspects)
             if round_number % CACHE_ROUNDS == 0:
                 service.models.drop_deleted_copies()
+            migrate()
         except WordwellError as error:
             log.warning("recovery failed", reason=error.message)
         except Exception:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import structlog
@@ -10,6 +11,7 @@ from pydantic import BaseModel
 from wordwell.errors import WordwellError
 from wordwell.schema.imports import ImportRequest
 from wordwell.schema.records import Job, JobInputs, JobKind, Page, Progress, TrainRequest, TuneRequest, now
+from wordwell.schema.warnings import WarningInfo
 from wordwell.service.jobs.lifecycle import Lifecycle, upload_key
 from wordwell.service.jobs.queue import Queue
 from wordwell.service.settings import Settings
@@ -17,10 +19,14 @@ from wordwell.service.store.aliases import Aliases, check_alias
 from wordwell.service.store.catalog import Catalog, working_on
 from wordwell.service.store.corpora import Corpora
 from wordwell.service.store.ids import new_id
-from wordwell.service.store.storage import Storage
+from wordwell.service.store.storage import Damaged, Storage
 
 Request = TrainRequest | TuneRequest | ImportRequest
 KINDS: dict[type, JobKind] = {TrainRequest: "train", TuneRequest: "tune", ImportRequest: "import"}
+WAITS_FOR_ROOM = WarningInfo(
+    code="disk_full",
+    message="The job waits for room on the worker's disk. Delete corpora or models, or give it more room.",
+)
 log = structlog.get_logger()
 
 
@@ -52,6 +58,7 @@ class Jobs:
         `upload` is the vector file of an import or the test file of a tuning. It lies in a
         `Service.scratch()` folder, and is moved. A repeated key gives the job that it first made.
         """
+        self._storage.check()
         job = self._job_for_key(idempotency_key, request, upload) if idempotency_key else self._draft(request)
         if self._catalog.has(job.id):
             return self.get(job.id)
@@ -73,7 +80,7 @@ class Jobs:
             return job
         attempts = self._lifecycle.attempts(id)
         if attempts is None:
-            return self._catalog.get(id)  # it has not begun, or has ended since the first read
+            return self._with_cause(self._catalog.get(id))  # it has not begun, or has ended since
         job.attempts, job.started_at = attempts.count, attempts.started_at
         job.parent = attempts.parent or job.parent
         if attempts.running:
@@ -82,6 +89,11 @@ class Jobs:
             job.progress, job.timings = (
                 (live.progress, live.timings) if live else (Progress(stage="start"), {})
             )
+        return self._with_cause(job)
+
+    def _with_cause(self, job: Job) -> Job:
+        if job.status == "queued" and self._queue.short_of_room([job.id]):
+            job.warnings = [WAITS_FOR_ROOM]
         return job
 
     def page(self, limit: int = 50, cursor: str | None = None) -> Page[Job]:
@@ -91,13 +103,22 @@ class Jobs:
         """The canceled job. Raises `job_finished` if it had succeeded or failed first."""
         job = self.get(id)
         if not job.is_final:
-            job = self._lifecycle.decide(job, "canceled")
+            job = self._lifecycle.decide(job.model_copy(update={"warnings": []}), "canceled")
         if job.status != "canceled":
             raise WordwellError(
                 "job_finished", f"The job {id} has already {job.status}, so it cannot be canceled."
             )
         self._queue.revoke(id)
         return job
+
+    def delete(self, id: str) -> None:
+        """Its model stays, and its retry key is free again. Raises `job_unfinished` before its end."""
+        digest = None
+        with suppress(Damaged):  # it can still be deleted
+            digest = self._catalog.get(id).idempotency_digest
+        self._lifecycle.forget(id)
+        if digest:
+            self._storage.delete(_submission(digest))
 
     def _draft(self, request: Request) -> Job:
         """The job that `request` asks for, with all that it names checked, and aliases turned into ids."""
@@ -116,6 +137,8 @@ class Jobs:
             ids = [request.corpus] if isinstance(request.corpus, str) else request.corpus
             job.corpus = self._storage.each(lambda id: self._upload_for("corpus", id), ids)
             job.items = request.items and self._upload_for("items", request.items)
+            job.promote, job.keep_models = request.promote, request.keep_models
+            job.promote_test = request.promote_test and self._upload_for("promote_test", request.promote_test)
             self._settings.check_teacher(getattr(request, "teacher", None))
             job.parent = request.parent and self._aliases.resolve(request.parent, fresh=True)
             job.updates_alias = bool(request.alias) and request.parent == request.alias
@@ -136,10 +159,11 @@ class Jobs:
         return id
 
     def _job_for_key(self, idempotency_key: str, request: Request, upload: Path | None) -> Job:
-        key = f"idempotency/{hashlib.sha256(ascii(idempotency_key).encode()).hexdigest()}.json"
-        fingerprint = _fingerprint(request, upload)
+        digest = hashlib.sha256(ascii(idempotency_key).encode()).hexdigest()
+        key, fingerprint = _submission(digest), _fingerprint(request, upload)
         while not (first := self._storage.read(key, Submission)):
-            self._storage.write(key, Submission(fingerprint=fingerprint, job=self._draft(request)), once=True)
+            job = self._draft(request).model_copy(update={"idempotency_digest": digest})
+            self._storage.write(key, Submission(fingerprint=fingerprint, job=job), once=True)
         if first.fingerprint != fingerprint:
             raise WordwellError(
                 "idempotency_conflict",
@@ -147,6 +171,10 @@ class Jobs:
                 job=first.job.id,
             )
         return first.job
+
+
+def _submission(digest: str) -> str:
+    return f"idempotency/{digest}.json"
 
 
 def _fingerprint(request: Request, upload: Path | None) -> str:

@@ -12,7 +12,7 @@ from wordwell.progress_bar import progress_bar
 from wordwell.schema.corpora import ReadOptions
 from wordwell.schema.records import Job, TrainRequest
 from wordwell.service.core import Service
-from wordwell.service.jobs.watching import watch
+from wordwell.service.jobs.watching import Watcher
 from wordwell.service.logs import configure_logs
 from wordwell.service.settings import Settings
 from wordwell.service.store.aliases import DEMO
@@ -51,7 +51,7 @@ async def run_demo(service: Service, url: str) -> None:
     if not jobs[0].is_final:
         print("Training the demo model. The first start also compiles the kernels, once.", flush=True)
     with progress_bar() as show:
-        async for job in watch(service, jobs[0].id):
+        async for job in Watcher(service).watch(jobs[0].id):
             if not job.is_final:
                 show(job.progress)
     if job.model and service.models.has(job.model):

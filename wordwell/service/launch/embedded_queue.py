@@ -10,6 +10,8 @@ from filelock import FileLock
 
 from wordwell.errors import WordwellError
 
+CHANNEL, PACKAGE = "conda-forge", "valkey-server >=8,<10"
+INSTALL_SECONDS = 90
 log = structlog.get_logger()
 
 
@@ -35,11 +37,13 @@ def _find_server() -> str:
         if not (prefix / "complete").exists():
             log.info("installing valkey-server from conda-forge, once", folder=str(prefix))
             try:
-                asyncio.run(_install(prefix))
+                asyncio.run(asyncio.wait_for(_install(prefix), INSTALL_SECONDS))
             except Exception as error:
+                is_late = isinstance(error, TimeoutError)
+                cause = f"it took over {INSTALL_SECONDS} s" if is_late else str(error).strip()
                 raise WordwellError(
                     "unavailable",
-                    f"No queue server is on PATH, and fetching one failed ({str(error).strip()}). "
+                    f"No queue server is on PATH, and fetching one failed ({cause}). "
                     "Install the package redis-server (apt) or valkey (brew), or set WORDWELL_REDIS_URL.",
                 ) from error
             (prefix / "complete").touch()
@@ -49,7 +53,5 @@ def _find_server() -> str:
 async def _install(prefix: Path) -> None:
     import rattler  # large, and needed once
 
-    packages = await rattler.solve(
-        ["conda-forge"], ["valkey-server"], virtual_packages=rattler.VirtualPackage.detect()
-    )
+    packages = await rattler.solve([CHANNEL], [PACKAGE], virtual_packages=rattler.VirtualPackage.detect())
     await rattler.install(packages, prefix, show_progress=False)

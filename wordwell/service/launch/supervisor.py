@@ -17,6 +17,7 @@ from filelock import FileLock, Timeout
 from wordwell.errors import WordwellError
 from wordwell.service.launch.embedded_queue import queue_command
 from wordwell.service.launch.listening import listen, url_of
+from wordwell.service.launch.preparing import prepare_store
 from wordwell.service.launch.processes import describe_exit, die_with
 from wordwell.service.settings import Settings
 
@@ -60,6 +61,7 @@ class Child:
 def supervise(settings: Settings, api_processes: int, workers: int, demo: bool) -> None:
     """Run until SIGTERM, SIGINT or SIGHUP. The socket is held here, so a restart refuses no connection."""
     with listen(settings) as listener, _sole_use(settings):
+        prepare_store(settings)
         environment = {
             **os.environ,
             "PROMETHEUS_MULTIPROC_DIR": str(settings.metrics_dir),

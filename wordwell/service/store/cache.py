@@ -29,9 +29,14 @@ class ModelCache:
                 self._make_room(size)
                 with working_on(self._storage) as scratch:
                     self._download(model, scratch)
-                    self._admit(scratch, model)
+                    sync(*scratch.iterdir(), scratch)
+                    scratch.rename(folder)
             os.utime(folder)
         return folder
+
+    def verify_original(self, model: str) -> None:
+        with working_on(self._storage) as scratch:
+            self._download(model, scratch)
 
     def evict(self, model: str) -> None:
         """A rename first, so that no one finds half a folder."""
@@ -42,17 +47,13 @@ class ModelCache:
         return [folder.name for folder in self._root.glob("model_*")]
 
     def _download(self, model: str, folder: Path) -> None:
+        """Only a sound copy passes, so that mending the store is enough to mend a model."""
         keys = list(self._storage.keys(files_of(model)))
         with ThreadPoolExecutor(4) as pool:  # of its own, or lists would wait behind large files
             list(pool.map(self._storage.fetch, keys, [folder / key.rpartition("/")[2] for key in keys]))
-
-    def _admit(self, source: Path, model: str) -> None:
-        """Only a sound copy is kept, so that mending the store is enough to mend a model."""
-        if not (source / MANIFEST_FILE).exists():
+        if not (folder / MANIFEST_FILE).exists():
             raise damaged(f"{MANIFEST_FILE} is missing")
-        verify_files(source)
-        sync(*source.iterdir(), source)
-        source.rename(self._root / model)
+        verify_files(folder)
 
     def _make_room(self, size: int) -> None:
         """Drop the copies that were opened longest ago. A model larger than the bound is kept alone."""

@@ -88,25 +88,21 @@ class Catalog(Generic[RecordT]):
         keys = self._storage.keys(f"catalog/{PLURALS[self._kind]}", record_key(cursor) if cursor else "")
         return page_of(self._storage, keys, limit, get)
 
-    def delete(self, id: str, check_unused: Callable[[str], None]) -> None:
-        """Remove the record, then the files, unless `check_unused` raises before or after the first step.
+    @contextmanager
+    def deleting(
+        self, id: str, check_unused: Callable[[str], None], files: str | None = None
+    ) -> Iterator[None]:
+        """Remove the record, unless `check_unused` raises. The block then removes the files.
 
-        An alias is written and then checks that its model exists, so one of the two always sees the other.
+        If it breaks off, recovery does. `files` is the id that they are kept under, if that is another.
         """
         if not self.has(id):
             raise self.not_found(id)
         check_unused(id)
         with ExitStack() as stack:
-            record = None
-            with suppress(WordwellError):  # neither a full disk nor a damaged record may prevent a delete
-                record = self.get(id)
-            with suppress(WordwellError):
-                stack.enter_context(working_on(self._storage, id))
-            self._storage.delete(record_key(id))
-            try:
+            with suppress(WordwellError):  # a full disk may not prevent a delete
+                stack.enter_context(working_on(self._storage, files or id))
+            with self._storage.lock():
                 check_unused(id)
-            except WordwellError:
-                if record:
-                    self._storage.write(record_key(id), record)
-                raise
-            self._storage.delete_folder(files_of(id))
+                self._storage.delete(record_key(id))
+            yield

@@ -1,6 +1,7 @@
 """Published models: their records, and the local folders to map them from."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import filterfalse
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from wordwell.service.store.aliases import Aliases
 from wordwell.service.store.cache import ModelCache
 from wordwell.service.store.catalog import Catalog, files_of
 from wordwell.service.store.storage import Storage
-from wordwell.vectors.store.manifest import Manifest
+from wordwell.vectors.store.manifest import Manifest, verify_files
 
 
 class Models:
@@ -37,10 +38,35 @@ class Models:
         size = self._catalog.get(id).bytes
         return self._storage.folder / files_of(id) if self._storage.folder else self._cache.folder(id, size)
 
+    def verified_folder(self, id: str) -> Path:
+        """As `folder`, with every byte checked. A damaged copy of a model in S3 is downloaded again."""
+        folder = self.folder(id)
+        try:
+            verify_files(folder)
+        except WordwellError:
+            if self._storage.folder:
+                raise
+            self._cache.evict(id)
+            return self.folder(id)
+        return folder
+
+    def verify_original(self, id: str) -> None:
+        """Check the model in S3 itself, whatever copy this host has."""
+        if not self._storage.folder:
+            self._cache.verify_original(id)
+
+    def prune(self, alias: str, keep: int) -> None:
+        """Delete the alias's earlier models but for the latest `keep`, and those that others still need."""
+        for id in self._aliases.earlier_models(alias)[keep:]:
+            with suppress(WordwellError):  # the next job with `keep_models` tries again
+                if set(self._aliases.falling_back_on(id)) <= {alias}:
+                    self.delete(id)
+
     def delete(self, ref: str) -> None:
         """Raises `model_in_use` while an alias points at it or a job needs it."""
         id = self._aliases.resolve(ref, fresh=True)
-        self._catalog.delete(id, self._check_unused)
+        with self._catalog.deleting(id, self._check_unused):
+            self._storage.delete_folder(files_of(id))
         self._aliases.forget_model(id)
         if not self._storage.folder:
             self._cache.evict(id)

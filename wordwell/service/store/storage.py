@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import secrets
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -19,15 +20,25 @@ from pydantic import BaseModel
 from wordwell.errors import WordwellError
 from wordwell.limits import MIB
 from wordwell.service.settings import Settings
+from wordwell.service.store.disk import Disk, DiskFull
+from wordwell.service.store.locks import folder_lock, s3_lock
 from wordwell.service.store.scratch import scratch_folder, sync
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SILENCE_SECONDS = 30  # after which S3 counts as down
 PART_SECONDS = 280  # to send one part; obstore asks that retries end within 5 minutes
 WRITE_TRIES = 5
 HEAD_BYTES = 1024
 RecordT = TypeVar("RecordT", bound=BaseModel)
 T = TypeVar("T")
+
+
+class Mark(BaseModel):
+    """A record whose key says all."""
+
+
+class Damaged(WordwellError):
+    """A record that cannot be read."""
 
 
 @contextmanager
@@ -38,8 +49,8 @@ def storage_errors() -> Iterator[None]:
     except (OSError, BaseError) as error:
         if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or "No space left" in str(error):
             message = "The disk is full. Delete corpora or models, or give the data folder more room."
-        else:
-            message = f"Storage failed: {str(error).partition(chr(10))[0]}. Check the store, then try again."
+            raise DiskFull("storage_unavailable", message) from error
+        message = f"Storage failed: {str(error).partition(chr(10))[0]}. Check the store, then try again."
         raise WordwellError("storage_unavailable", message) from error
 
 
@@ -54,6 +65,45 @@ class Storage:
             self.staging.mkdir(exist_ok=True)
             self._store = LocalStore(self.folder) if self.folder else _s3(self._url, SILENCE_SECONDS, 10)
         self._pool = ThreadPoolExecutor(16, "storage")
+        self.disk = Disk(self.staging.parent)
+        self._is_checked = False
+
+    def check(self) -> None:
+        """Raise `unsupported_store` unless a key can be written only once: each job's outcome rests on it."""
+        if self._is_checked:
+            return
+        key = f"probes/{secrets.token_hex(8)}.json"
+        try:
+            fault = (
+                "" if [self.write(key, Mark(), once=True) for _ in range(2)] == [True, False] else "ignores"
+            )
+        except DiskFull:
+            raise
+        except WordwellError:
+            self.write(key, Mark())  # if this fails too, the store is only down
+            fault = "refuses"
+            with suppress(WordwellError):  # or it has come back just now
+                fault = "ignores" if self.write(key, Mark(), once=True) else ""
+        self.delete(key)
+        if fault:
+            feature = "hard links" if self.folder else "If-None-Match on PUT"
+            raise WordwellError(
+                "unsupported_store",
+                f"The store {fault} {feature}, without which a job could have two outcomes. "
+                "Set WORDWELL_STORAGE_URL to a folder or an S3 server that supports this.",
+            )
+        self._is_checked = True
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Exclude every other holder, on any host. Hold it for a few small changes, and never twice."""
+        with storage_errors():
+            if isinstance(self._store, S3Store):
+                lock = s3_lock(self._store, "locks")
+            else:
+                lock = folder_lock(self.staging.parent / "lock")
+            with lock:
+                yield
 
     @cached_property
     def _uploads(self) -> S3Store:
@@ -67,15 +117,15 @@ class Storage:
             text = self._bytes(key, HEAD_BYTES if up_to else None)
         except FileNotFoundError:
             return None
-        if up_to:
-            text = text.partition(f', "{up_to}": '.encode())[0] + b"}"
+        if up_to and (end := text.find(f', "{up_to}": '.encode())) > 0:
+            text = text[:end] + b"}"
         try:
             fields = json.loads(text)
             if fields.pop("format_version") > FORMAT_VERSION:
                 raise WordwellError("newer_format", f"A newer wordwell wrote {key}. Upgrade to read it.")
             return kind.model_validate(fields)
         except (ValueError, LookupError, TypeError, AttributeError):
-            raise WordwellError(
+            raise Damaged(
                 "record_damaged",
                 f"The stored record {key} is damaged. Restore it from a backup, or delete it.",
             ) from None

@@ -7,6 +7,7 @@ Each word's distance is therefore measured against the distances of words that a
 import numpy as np
 
 from wordwell.errors import WordwellError
+from wordwell.progress import Monitor
 from wordwell.schema.analysis import Drift, MovedWord
 from wordwell.vectors.analysis.alignment import best_rotation, blocks, shared_rows, unit_rows
 from wordwell.vectors.model import Model
@@ -20,9 +21,15 @@ MAD_TO_DEVIATION = 1.4826  # for a normal distribution
 
 
 def drift(
-    before: Model, after: Model, k: int = 20, neighbours: int = 10, words: int = DEFAULT_WORDS
+    before: Model,
+    after: Model,
+    k: int = 20,
+    neighbours: int = 10,
+    words: int = DEFAULT_WORDS,
+    monitor: Monitor | None = None,
 ) -> Drift:
     """The `k` that moved most, of the first `words` words of `after` that `before` knows too."""
+    monitor = monitor or Monitor()
     after_rows, before_rows = shared_rows(after.vocabulary, before, words)
     usable = after.index.rankable[after_rows] & before.index.rankable[before_rows]
     after_rows, before_rows = after_rows[usable], before_rows[usable]
@@ -33,12 +40,12 @@ def drift(
             "Compare models of the same language and tokenizer.",
             param="from",
         )
-    distances = _aligned_distances(before.vectors, before_rows, after.vectors, after_rows)
+    distances = _aligned_distances(before.vectors, before_rows, after.vectors, after_rows, monitor)
     scores, usual = _against_peers(distances, _rarity(before, before_rows, after, after_rows))
     moved = np.argsort(-scores, kind="stable")
     moved = moved[distances[moved] > STILL][:k]
-    near_before = _neighbours(before, before_rows[moved], neighbours)
-    near_after = _neighbours(after, after_rows[moved], neighbours)
+    near_before = _neighbours(before, before_rows[moved], neighbours, monitor)
+    near_after = _neighbours(after, after_rows[moved], neighbours, monitor)
     results = [
         MovedWord(
             word=after.vocabulary[after_rows[at]],
@@ -56,7 +63,7 @@ def drift(
 
 
 def _aligned_distances(
-    first: np.ndarray, first_rows: np.ndarray, second: np.ndarray, second_rows: np.ndarray
+    first: np.ndarray, first_rows: np.ndarray, second: np.ndarray, second_rows: np.ndarray, monitor: Monitor
 ) -> np.ndarray:
     """Each side is centred first, since one model may have had its mean taken off and the other not."""
     parts = blocks(len(first_rows))
@@ -67,6 +74,7 @@ def _aligned_distances(
     ]
 
     def centred(part: slice) -> list[np.ndarray]:
+        monitor.advance()
         return [
             unit_rows(vectors[rows[part]] - mean).astype(np.float32)
             for (vectors, rows), mean in zip(sides, means, strict=True)
@@ -97,6 +105,7 @@ def _against_peers(distances: np.ndarray, rarity: np.ndarray) -> tuple[np.ndarra
     return scores, np.maximum(np.exp(usual) - STILL, 0)
 
 
-def _neighbours(model: Model, rows: np.ndarray, k: int) -> list[list[str]]:
+def _neighbours(model: Model, rows: np.ndarray, k: int, monitor: Monitor) -> list[list[str]]:
+    monitor.advance()
     ranking = model.index.nearest(model.vectors[rows], k, rows[:, None])
     return [model.vocabulary.keys_of(found[found >= 0]) for found in ranking.rows]

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from wordwell.progress import Monitor
 from wordwell.schema.analysis import Point, WordMap
 from wordwell.vectors.analysis.alignment import unit_rows
 from wordwell.vectors.analysis.tsne import embed
@@ -16,7 +17,7 @@ MOST_CLUSTERS = 10  # as many colours as the eye tells apart
 MOST_ROUNDS = 50
 
 
-def word_map(model: Model, size: int, word: str | None = None) -> WordMap:
+def word_map(model: Model, size: int, word: str | None = None, monitor: Monitor | None = None) -> WordMap:
     """Up to `size` words placed by t-SNE. The same model always gives the same map."""
     scores: list[float | None]
     counts: list[int | None] = []
@@ -35,7 +36,7 @@ def word_map(model: Model, size: int, word: str | None = None) -> WordMap:
     if model.counts is not None:
         counts = model.counts[rows].tolist()
     counts = [None] * (len(keys) - len(counts)) + counts
-    places = _place(vectors)
+    places = _place(vectors, monitor)
     clusters = _clusters(places)
     points = [
         Point(word=key, x=x, y=y, cluster=cluster, count=count, score=score)
@@ -46,10 +47,10 @@ def word_map(model: Model, size: int, word: str | None = None) -> WordMap:
     return WordMap(word=None if word is None else points[0].word, clusters=len(set(clusters)), points=points)
 
 
-def _place(vectors: np.ndarray) -> np.ndarray:
+def _place(vectors: np.ndarray, monitor: Monitor | None) -> np.ndarray:
     if len(vectors) < 2:
         return np.zeros((len(vectors), 2))
-    places = embed(unit_rows(vectors)).astype(np.float64)
+    places = embed(unit_rows(vectors), monitor).astype(np.float64)
     places -= (places.min(axis=0) + places.max(axis=0)) / 2
     return places / (np.abs(places).max() or 1)
 

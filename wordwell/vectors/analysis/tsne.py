@@ -3,6 +3,7 @@
 import numpy as np
 
 from wordwell.compiled.jit import kernel
+from wordwell.progress import Monitor
 
 PERPLEXITY = 20  # about how many neighbours each point holds on to
 # Attraction is exaggerated at first, so that clusters form before they spread: by 4 for 1,000 points.
@@ -11,7 +12,7 @@ POINTS_PER_EXAGGERATION = 250
 EARLY_STEPS, STEPS = 100, 450
 
 
-def embed(units: np.ndarray) -> np.ndarray:
+def embed(units: np.ndarray, monitor: Monitor | None = None) -> np.ndarray:
     """Unit rows as points in the plane, near rows near each other. It starts from their principal axes."""
     size = len(units)
     points = _principal_plane(units)
@@ -21,6 +22,8 @@ def embed(units: np.ndarray) -> np.ndarray:
     points *= 0.01 / max(float(points.std()), 1e-12)
     velocity, gradient, gains = np.zeros_like(points), np.zeros_like(points), np.ones_like(points)
     for step in range(STEPS):
+        if monitor:
+            monitor.advance()
         early = step < EARLY_STEPS
         exaggeration, momentum = (max(1, size / POINTS_PER_EXAGGERATION), 0.5) if early else (1, 0.8)
         _find_gradient(points[0], points[1], affinities, float(exaggeration), gradient)
