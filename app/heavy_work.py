@@ -16,6 +16,7 @@ from wordwell.progress import Monitor
 
 T = TypeVar("T")
 MOST_THREADS = 2  # each more of them would make the event loop wait longer for the interpreter
+PAUSE_SECONDS = 0.0001  # at each step, or a thread that keeps taking the GIL back would starve the others
 
 
 class HeavyWork:
@@ -36,7 +37,7 @@ class HeavyWork:
         unwanted = threading.Event()
 
         def stop_if_unwanted(_: object) -> None:
-            if unwanted.is_set():
+            if unwanted.wait(PAUSE_SECONDS):
                 raise ClientDisconnect
 
         self._admitted += 1

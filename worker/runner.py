@@ -71,7 +71,7 @@ def wait_for_room(service: Service, id: str, seconds_spent: float) -> None:
 
 
 def _lacks_room(service: Service, id: str) -> bool:
-    too_little = (service.queue.short_of_room([id]) or {}).get(id)
+    too_little = service.queue.too_little_room(id)
     if too_little is not None and service.storage.disk.free_bytes() < 1.1 * too_little + MIB:
         return True
     service.queue.stop_waiting(id)

@@ -39,6 +39,7 @@ def test_bad_data_and_bad_options_are_held_back_and_more_data_is_promoted(train,
     assert train(ORDERS, format, promote="if_not_worse")["promoted"]
     for lines, options, figure in [
         (ORDERS[:20], {}, "coverage"),
+        (ORDERS[:1200], {}, "tokens"),
         (ORDERS, UNTRAINED, "hit_rate"),
         (scrambled(ORDERS), {}, "own_data"),
     ]:
@@ -64,14 +65,14 @@ def test_neither_model_is_scored_on_what_it_has_learnt_by_heart(train):
     options = {"dim": 64, "epochs": 30, "promote": "if_not_worse"}
     train(pairs, **options)
     job = train(pairs, seed=2, **options)
-    score = job["comparison"]["figures"][1]
+    score = job["comparison"]["figures"][2]
     assert job["promoted"] and score["cases"] > 100 and max(score["present"], score["new"]) < 0.1
 
 
-def test_an_update_is_compared_with_its_parent_and_a_lost_corpus_by_its_size(server, train, alias):
+def test_with_the_present_corpus_gone_a_retrain_and_an_update_are_still_compared(server, train, alias):
     first = train(ORDERS)
     server.client.delete(f"/corpora/{first['corpus'][0]}").raise_for_status()
-    assert verdict(train(ORDERS[:1200], promote="if_not_worse")) == ("tokens", ["not_promoted"])
+    assert verdict(train(ORDERS, promote="if_not_worse", **UNTRAINED)) == ("hit_rate", ["not_promoted"])
     assert verdict(train(orders(1200, seed=2), parent=alias, promote="if_not_worse")) == ("hit_rate", [])
 
 

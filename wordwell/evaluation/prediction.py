@@ -1,5 +1,6 @@
 """How well a model predicts held-out sentences: the next item of a sequence, or a word from its window."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,10 @@ from wordwell.vectors.model import Model
 
 K = 10  # recommendations that may hold the next item
 WINDOW = 3  # words to each side
-DECOYS = 19  # words of other cases that the right one must beat, so chance is 5%
-MOST_GAPS = 20_000
+DECOYS = 19  # words of other cases that the right one must beat
+HISTORY = 10  # items before the next one
+SUBSAMPLE = 1e-4
+MOST_CASES = 10_000  # about: each sentence gives one at least
 
 
 class Prediction(NamedTuple):
@@ -21,20 +24,37 @@ class Prediction(NamedTuple):
 
 def predictions(sentences: list[list[str]], of_items: bool) -> list[Prediction]:
     """The cases in these sentences. An answer that is among the keys given is no test, and is left out."""
+    random = np.random.default_rng(0)
+    sentences = sentences if of_items else _subsampled(sentences, random)
+    before, after = (HISTORY, 0) if of_items else (WINDOW, WINDOW)
+    step = 1 + sum(map(len, sentences)) // MOST_CASES
+    cases = [
+        Prediction(given, keys[at])
+        for keys in sentences
+        for at in range(len(keys) - 1, 0, -step)
+        if keys[at] not in (given := keys[max(0, at - before) : at] + keys[at + 1 : at + 1 + after])
+    ]
     if of_items:
-        return [Prediction(items, last) for *items, last in sentences if items and last not in items]
-    gaps = [
-        (given, words[at])
-        for words in sentences
-        for at in range(1, len(words), 2 * WINDOW + 1)
-        if words[at] not in (given := words[max(0, at - WINDOW) : at] + words[at + 1 : at + 1 + WINDOW])
-    ]
-    gaps = gaps[:: 1 + len(gaps) // MOST_GAPS]
-    draws = np.random.default_rng(0).integers(max(1, len(gaps)), size=(len(gaps), DECOYS)).tolist()
+        return cases
+    draws = random.integers(max(1, len(cases)), size=(len(cases), DECOYS)).tolist()
     return [
-        Prediction(given, answer, [decoy for at in drawn if (decoy := gaps[at][1]) not in (answer, *given)])
-        for (given, answer), drawn in zip(gaps, draws, strict=True)
+        Prediction(
+            given, answer, [decoy for at in drawn if (decoy := cases[at].answer) not in (answer, *given)]
+        )
+        for (given, answer, _), drawn in zip(cases, draws, strict=True)
     ]
+
+
+def chance(cases: list[Prediction]) -> float:
+    """The hit rate of guessing. Among all items it is as good as none."""
+    return float(np.mean([0 if case.decoys is None else 1 / (1 + len(case.decoys)) for case in cases]))
+
+
+def _subsampled(sentences: list[list[str]], random: np.random.Generator) -> list[list[str]]:
+    """As in training: the commonest words say little about their neighbours, and would be most cases."""
+    counts = Counter(word for words in sentences for word in words)
+    most = max(1, SUBSAMPLE * counts.total())
+    return [[word for word in words if random.random() ** 2 * counts[word] < most] for words in sentences]
 
 
 def hits(model: Model, cases: list[Prediction]) -> np.ndarray:

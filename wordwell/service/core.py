@@ -50,8 +50,8 @@ class Service:
     def readiness(self) -> Readiness:
         try:
             self.storage.check()
-            jobs_wait = self.queue.short_of_room(self.lifecycle.active())
-            storage = self.storage.disk.free_bytes() > LOW_BYTES and not jobs_wait
+            next(self.storage.keys("probes"), None)
+            storage = self.storage.disk.free_bytes() > LOW_BYTES and not self.queue.any_waits_for_room()
         except (WordwellError, OSError):
             storage = False
         workers = self.queue.workers()

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from wordwell.evaluation.evaluate import evaluate, read_test
-from wordwell.evaluation.prediction import Prediction, hits, predictions
+from wordwell.evaluation.prediction import Prediction, chance, hits, predictions
 from wordwell.progress import Monitor
 from wordwell.schema.aliases import Comparison, Figure
 from wordwell.schema.options import TrainOptions
@@ -26,7 +26,7 @@ from wordwell.training.splitting import held_out, without_held_out
 from wordwell.vectors.analysis.alignment import shared_rows
 from wordwell.vectors.model import Model
 
-MOST_CASES, FEWEST_CASES = 5000, 50
+MOST_SENTENCES, FEWEST_CASES = 5000, 50
 COVERAGE_FALL = 0.05
 SCORE_FALL = 0.03  # of the present score: two trainings on the same data differ by about as much
 STANDARD_ERRORS = 2.5  # so that chance alone holds back under one good model in a hundred
@@ -67,12 +67,10 @@ def _findings(
     if test:
         yield from _on_test(new.model, present.model, test, workspace)
         return
-    scores = []
-    if thorough or _agreement(new.model, present.model) < LEAST_AGREEMENT:
-        scores = _on_held_out(new, present, workspace)
-    yield from scores
-    if not (new.parent or (scores and present.corpus)):  # no score has set one corpus against the other
+    if not new.parent:
         yield from _size(new.model, present.model)
+    if thorough or _agreement(new.model, present.model) < LEAST_AGREEMENT:
+        yield from _on_held_out(new, present, workspace)
 
 
 def _coverage(new: Model, present: Model) -> Finding:
@@ -122,36 +120,38 @@ def _on_test(new: Model, present: Model, test: Source, workspace: Workspace) -> 
     yield _judged(figure, float(error), "the test") if before.covered or after.covered else _unfit(figure)
 
 
-def _on_held_out(new: Contender, present: Contender, workspace: Workspace) -> list[Finding]:
+def _on_held_out(new: Contender, present: Contender, workspace: Workspace) -> Iterator[Finding]:
     assert new.corpus
     corpus = _read(new.corpus(), new.model, workspace)
-    one_in = max(10, corpus.report["sentences"] // MOST_CASES)
+    one_in = max(10, corpus.report["sentences"] // MOST_SENTENCES)
     cases = _cases(corpus, one_in)
     if len(cases) < FEWEST_CASES:
-        return []
+        return
     trial = _stand_in(new, corpus, one_in, workspace)
     is_base = new.parent and new.parent.id == present.model.id  # so the new model has all that it has learnt
     if is_base or "corpus" not in present.model.manifest.report:  # or it was imported
-        return [_paired(trial, present.model, cases, "held-out data")]
+        yield _paired(trial, present.model, cases, "held-out data")
+        return
     earlier = _read(present.corpus() if present.corpus else new.corpus(), present.model, workspace)
     rival = _stand_in(present, earlier, one_in, workspace)
-    findings = [_paired(trial, rival, cases, "held-out data")]
+    figure, objection = _paired(trial, rival, cases, "held-out data")
+    yield figure, objection
     if present.corpus and len(own := _cases(earlier, one_in)) >= FEWEST_CASES:
-        # A corpus that has lost its order or its grouping is as hard for one model as for the other.
-        figure = Figure(name="own_data", present=hits(rival, own).mean(), new=findings[0][0].new)
-        objection = (
-            f"It predicts {figure.new:.1%} of its own held-out data, "
-            f"and the present model {figure.present:.1%} of its own."
-        )
-        is_fall = (
-            figure.new + STANDARD_ERRORS * np.sqrt(figure.present / len(own)) < COLLAPSE * figure.present
-        )
-        findings.append((figure, objection if is_fall else None))
-    return findings
+        yield _on_own_data(figure.new, float(hits(rival, own).mean()), cases, own)
+
+
+def _on_own_data(new: float, present: float, cases: list[Prediction], own: list[Prediction]) -> Finding:
+    """A corpus that has lost its order or its grouping is as hard for one model as for the other."""
+    error = math.sqrt(new / len(cases) + COLLAPSE**2 * present / len(own))
+    is_fall = new - chance(cases) + STANDARD_ERRORS * error < COLLAPSE * (present - chance(own))
+    objection = (
+        f"It predicts {new:.1%} of its own held-out data, and the present model {present:.1%} of its own."
+    )
+    return Figure(name="own_data", present=present, new=new), objection if is_fall else None
 
 
 def _cases(corpus: EncodedCorpus, one_in: int) -> list[Prediction]:
-    return predictions(held_out(corpus, one_in, MOST_CASES), corpus.is_sequences)
+    return predictions(held_out(corpus, one_in, MOST_SENTENCES), corpus.is_sequences)
 
 
 def _paired(new: Model, present: Model, cases: list[Prediction], source: str) -> Finding:

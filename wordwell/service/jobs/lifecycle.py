@@ -202,6 +202,7 @@ class Lifecycle:
                 self._publish(job, model)
             self._storage.write(record_key(job.id), job)
         self._storage.delete_folder(files_of(job.id))
+        self._queue.stop_waiting(job.id)
         self._storage.delete(_active(job.id))
         self._queue.announce(job.id)
         if job.alias and (line := [other for other in self.requests() if other.alias == job.alias]):

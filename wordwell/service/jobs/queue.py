@@ -1,4 +1,4 @@
-"""All that Redis holds: the RQ queue, leases, live progress and counts. Losing it loses no work."""
+"""All that Redis holds: the RQ queue, leases, live progress, waits and counts. Losing it loses no work."""
 
 import functools
 import secrets
@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 TASK = "wordwell.worker.runner.run_job"
 TIMEOUTS: dict[str, Any] = {"socket_timeout": 1, "socket_connect_timeout": 1}
-_WORKERS, _COUNTS = "wordwell:workers", "wordwell:counts"
+_WORKERS, _COUNTS, _SHORT = "wordwell:workers", "wordwell:counts", "wordwell:short-of-room"
 QUIET_SECONDS = 60  # between one process's warnings that Redis fails
 log = structlog.get_logger()
 
@@ -134,17 +134,22 @@ class Queue:
     @_unless_down
     def wait_for_room(self, job: str, free_bytes: int, seconds: float) -> None:
         """Note, for so long, that the job did not fit. It is noted here because the disk is full."""
-        self._redis.set(_room(job), free_bytes, px=int(seconds * 1000))
+        self._redis.pipeline().set(_room(job), free_bytes, px=int(seconds * 1000)).sadd(_SHORT, job).execute()
 
     @_unless_down
     def stop_waiting(self, job: str) -> None:
-        self._redis.delete(_room(job))
+        self._redis.pipeline().delete(_room(job)).srem(_SHORT, job).execute()
 
     @_unless_down
-    def short_of_room(self, jobs: list[str]) -> dict[str, int]:
-        """Those of `jobs` that wait for room, with the free bytes that were too few."""
-        notes = self._redis.mget([_room(job) for job in jobs])
-        return {job: int(note) for job, note in zip(jobs, notes, strict=True) if note is not None}
+    def too_little_room(self, job: str) -> int | None:
+        """If the job waits for room, the free bytes that were too few."""
+        note = self._redis.get(_room(job))
+        return None if note is None else int(note)
+
+    @_unless_down
+    def any_waits_for_room(self) -> bool:
+        jobs = self._redis.smembers(_SHORT)
+        return bool(jobs and self._redis.exists(*(_room(job.decode()) for job in jobs)))
 
     @_unless_down
     def report(self, job: str, live: Live) -> None:

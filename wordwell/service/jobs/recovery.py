@@ -41,7 +41,7 @@ def recover_jobs(service: Service, suspects: set[str]) -> set[str]:
 
 def _recover(service: Service, id: str, waits: bool) -> None:
     attempts = service.lifecycle.attempts(id)
-    lacks_room = service.queue.short_of_room([id])
+    lacks_room = service.queue.too_little_room(id) is not None
     if attempts and attempts.running:
         silence = WordwellError(
             "worker_died", "Its worker stopped answering: it was killed, or its host went down."

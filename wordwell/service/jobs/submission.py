@@ -92,7 +92,7 @@ class Jobs:
         return self._with_cause(job)
 
     def _with_cause(self, job: Job) -> Job:
-        if job.status == "queued" and self._queue.short_of_room([job.id]):
+        if job.status == "queued" and self._queue.too_little_room(job.id) is not None:
             job.warnings = [WAITS_FOR_ROOM]
         return job
 

@@ -14,6 +14,7 @@ from wordwell.vectors.model import Model
 
 DEFAULT_WORDS = 50_000
 FEWEST_WORDS = 10
+KEYS_A_STEP = 256  # looked up between two chances to be stopped
 PEERS = 200  # words of like frequency in one band: more gives steadier medians, and less alike peers
 STILL = 1e-4  # a cosine distance that is only rounding
 LEAST_SPREAD = 0.1  # of log distances, so that among words that all but stand still a tremor is no outlier
@@ -30,7 +31,7 @@ def drift(
 ) -> Drift:
     """The `k` that moved most, of the first `words` words of `after` that `before` knows too."""
     monitor = monitor or Monitor()
-    after_rows, before_rows = shared_rows(after.vocabulary, before, words)
+    after_rows, before_rows = _shared_rows(after, before, words, monitor)
     usable = after.index.rankable[after_rows] & before.index.rankable[before_rows]
     after_rows, before_rows = after_rows[usable], before_rows[usable]
     if len(after_rows) < FEWEST_WORDS:
@@ -60,6 +61,17 @@ def drift(
         for place, at in enumerate(moved)
     ]
     return Drift(compared=len(distances), median_distance=float(np.median(distances)), results=results)
+
+
+def _shared_rows(after: Model, before: Model, most: int, monitor: Monitor) -> np.ndarray:
+    found, left = [], most
+    for start in range(0, len(after), KEYS_A_STEP):
+        monitor.advance()
+        rows, there = shared_rows(after.vocabulary[start : start + KEYS_A_STEP], before, left)
+        found.append(np.stack([start + rows, there]))
+        if not (left := left - len(rows)):
+            break
+    return np.hstack(found)
 
 
 def _aligned_distances(
