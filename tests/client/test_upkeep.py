@@ -53,6 +53,8 @@ def test_a_damaged_model_is_named_by_verify_and_never_built_on(server, client):
     for related in ("parent", "align_to"):
         job = server.finished(server.submit(server.upload(CORPUS), **BRIEF, **{related: model}))
         assert job["error"]["code"] == "model_damaged"
+    (folder / "manifest.json").unlink()
+    assert "manifest.json is missing" in run(server, "verify").stdout
     client.delete_model(model)
 
 

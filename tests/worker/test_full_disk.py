@@ -1,6 +1,7 @@
 """Jobs on a real disk that is full, or nearly."""
 
 import shutil
+import signal
 from contextlib import suppress
 
 import pytest
@@ -66,3 +67,16 @@ def test_on_a_full_disk_jobs_are_canceled_and_their_corpus_deleted(server, leave
     leave_free(0)
     for path in (f"/corpora/{corpus}", f"/jobs/{queued}"):
         assert server.client.delete(path).status_code == 204
+
+
+def test_a_job_that_the_full_disk_kills_through_a_mapped_file_waits_too(server, leave_free):
+    id = server.submit(server.upload(CORPUS), **ENDLESS)
+    horse = horse_of(server, id)
+    horse.suspend()
+    ballast = leave_free(0)
+    horse.send_signal(signal.SIGBUS)
+    horse.resume()
+    server.await_(lambda: server.job(id)["warnings"])
+    ballast.unlink()
+    horse_of(server, id, attempt=2)
+    assert server.client.post(f"/jobs/{id}/cancel").json()["warnings"] == []

@@ -54,10 +54,10 @@ def api(
     from wordwell.service.launch.preparing import prepare_store
     from wordwell.service.launch.processes import allow_many_files
 
-    if descriptor is None:  # or else `serve` has done it
-        prepare_store(settings)
     allow_many_files()
     listener = listen(settings) if descriptor is None else socket.socket(fileno=descriptor)
+    if descriptor is None:  # or else `serve` has done it
+        prepare_store(settings)
     structlog.get_logger().info("api listening", url=url_of(listener), pid=os.getpid())
     config = uvicorn.Config(
         "wordwell.app.factory:create_app",

@@ -13,6 +13,13 @@ from wordwell.service.store.storage import Storage, storage_errors
 from wordwell.vectors.store.manifest import MANIFEST_FILE, damaged, verify_files
 
 
+def verify_published(folder: Path) -> None:
+    """The folder of a model that has a record, so one with no manifest is damaged and not merely absent."""
+    if not (folder / MANIFEST_FILE).exists():
+        raise damaged(f"{MANIFEST_FILE} is missing")
+    verify_files(folder)
+
+
 class ModelCache:
     """Shared by the processes of a host. A copy may go while it is mapped: its pages stay valid."""
 
@@ -51,9 +58,7 @@ class ModelCache:
         keys = list(self._storage.keys(files_of(model)))
         with ThreadPoolExecutor(4) as pool:  # of its own, or lists would wait behind large files
             list(pool.map(self._storage.fetch, keys, [folder / key.rpartition("/")[2] for key in keys]))
-        if not (folder / MANIFEST_FILE).exists():
-            raise damaged(f"{MANIFEST_FILE} is missing")
-        verify_files(folder)
+        verify_published(folder)
 
     def _make_room(self, size: int) -> None:
         """Drop the copies that were opened longest ago. A model larger than the bound is kept alone."""

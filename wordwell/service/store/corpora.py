@@ -12,6 +12,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from wordwell.errors import WordwellError
 from wordwell.limits import Limits
 from wordwell.schema.corpora import Corpus, ReadOptions
 from wordwell.schema.records import Page, now
@@ -66,7 +67,8 @@ class Corpora:
         with working_on(self._storage, corpus.id):
             self._storage.move_in(file, _data(corpus.id))
             self._storage.write(record_key(corpus.id), corpus)
-        self._storage.write(_digest(corpus.sha256), _Digest(holder=corpus.id))
+        with suppress(WordwellError):  # the corpus is stored; only the next upload of it loses by this
+            self._storage.write(_digest(corpus.sha256), _Digest(holder=corpus.id))
         return corpus
 
     def reread(self, id: str, options: ReadOptions) -> Corpus:

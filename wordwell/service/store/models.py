@@ -9,10 +9,10 @@ from wordwell.errors import WordwellError
 from wordwell.schema.records import Job, ModelInfo, Page, now
 from wordwell.service.settings import Settings
 from wordwell.service.store.aliases import Aliases
-from wordwell.service.store.cache import ModelCache
+from wordwell.service.store.cache import ModelCache, verify_published
 from wordwell.service.store.catalog import Catalog, files_of
 from wordwell.service.store.storage import Storage
-from wordwell.vectors.store.manifest import Manifest, verify_files
+from wordwell.vectors.store.manifest import Manifest
 
 
 class Models:
@@ -42,7 +42,7 @@ class Models:
         """As `folder`, with every byte checked. A damaged copy of a model in S3 is downloaded again."""
         folder = self.folder(id)
         try:
-            verify_files(folder)
+            verify_published(folder)
         except WordwellError:
             if self._storage.folder:
                 raise
