@@ -1,0 +1,53 @@
+"""Words that stand side by side, such as "pressure cooker". They go together, and seldom replace each other."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from wordwell.training.recipe.lexicon import Lexicon
+from wordwell.vectors.analysis.alignment import unit_rows
+
+SAMPLE_TOKENS, STRETCHES = 1_500_000, 64
+REACH = 2
+LEAST_COUNT, LEAST_SHARE = 3, 0.05  # of the rarer word's occurrences
+FIXED_ORDER = 0.8  # of a pair's occurrences; words that can swap places, as in "lemon or lime", are alike
+SEPARATION = 0.25  # more would part the words that people do call related, such as "credit" and "card"
+
+
+class Collocates:
+    """From a sample of the corpus."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        tokens, size = lexicon.corpus.tokens, len(lexicon.keys)
+        if len(tokens) > SAMPLE_TOKENS:
+            starts = np.arange(STRETCHES) * (len(tokens) // STRETCHES)
+            tokens = np.concatenate([tokens[start : start + SAMPLE_TOKENS // STRETCHES] for start in starts])
+        words = np.append(lexicon.word_of, -2)[tokens].astype(np.int64)  # −2 ends a sentence
+        codes = []
+        for gap in range(1, REACH + 1):
+            first, second = words[:-gap], words[gap:]
+            near = (first >= 0) & (second >= 0) & (first != second) & (words[gap - 1 : -1] != -2)
+            codes.append((first * size + second)[near])
+        pairs, counts = np.unique(np.concatenate(codes), return_counts=True)
+        self._followed = csr_array((counts, np.divmod(pairs, size)), (size, size))
+        self._counts = np.bincount(words[words >= 0], minlength=size)
+
+    def separate(self, vectors: NDArray) -> None:
+        """Take out of each vector, in place, some of what its word owes to its fixed expressions.
+
+        Two such words have nearly the same windows, so training cannot tell them from synonyms.
+        """
+        pairs = self._followed.tocoo()
+        rarer = np.minimum(self._counts[pairs.row], self._counts[pairs.col])
+        often = pairs.data >= np.maximum(LEAST_COUNT, LEAST_SHARE * rarer)
+        if not often.any():
+            return
+        first, second, together = pairs.row[often], pairs.col[often], pairs.data[often]
+        fixed = together >= FIXED_ORDER * (together + self._followed[second, first])
+        rows, places = np.unique(np.r_[first[fixed], second[fixed]], return_inverse=True)
+        partners, units = np.roll(places, fixed.sum()), unit_rows(vectors[rows])
+        shares = np.minimum(1, np.tile(together[fixed], 2) / self._counts[rows][places])
+        pulls = np.sqrt(shares) * np.vecdot(units[places], units[partners]).clip(min=0)
+        pulls /= np.bincount(places, pulls).clip(min=1)[places]
+        owed = csr_array((pulls, (places, partners)), (len(rows), len(rows))) @ units
+        vectors[rows] = unit_rows(units - SEPARATION * owed) * np.linalg.norm(vectors[rows], axis=1, keepdims=True)
