@@ -6,6 +6,7 @@ by their content alone and so the same ones in every corpus, and stand-ins are t
 
 import dataclasses
 import math
+import random
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -19,9 +20,7 @@ from wordwell.progress import Monitor
 from wordwell.schema.aliases import Comparison, Figure
 from wordwell.schema.options import TrainOptions
 from wordwell.text.files.source import Source
-from wordwell.text.tokens.token_ids import EncodedCorpus
-from wordwell.training.build import Workspace, read_corpus, save, train
-from wordwell.training.recipe.defaults import choose
+from wordwell.training.build import Study, Workspace, save
 from wordwell.training.splitting import held_out, without_held_out
 from wordwell.vectors.analysis.alignment import shared_rows
 from wordwell.vectors.model import Model
@@ -109,7 +108,9 @@ def _agreement(new: Model, present: Model) -> float:
 
 def _on_test(new: Model, present: Model, test: Source, workspace: Workspace) -> Iterator[Finding]:
     if new.pipeline.opaque:
-        finding = _paired(new, present, _cases(_read([test], new, workspace), 1), "the test")
+        finding = _paired(
+            new, present, _cases(_study([test], Contender(new, None), workspace), 1), "the test"
+        )
         yield finding if finding[0].present or finding[0].new else _unfit(finding[0])
         return
     cases = read_test(test.path, None, workspace.limits, test.options)
@@ -122,18 +123,18 @@ def _on_test(new: Model, present: Model, test: Source, workspace: Workspace) -> 
 
 def _on_held_out(new: Contender, present: Contender, workspace: Workspace) -> Iterator[Finding]:
     assert new.corpus
-    corpus = _read(new.corpus(), new.model, workspace)
-    one_in = max(10, corpus.report["sentences"] // MOST_SENTENCES)
-    cases = _cases(corpus, one_in)
+    study = _study(new.corpus(), new, workspace)
+    one_in = max(10, study.corpus.report["sentences"] // MOST_SENTENCES)
+    cases = _cases(study, one_in)
     if len(cases) < FEWEST_CASES:
         return
-    trial = _stand_in(new, corpus, one_in, workspace)
+    trial = _stand_in(study, one_in)
     is_base = new.parent and new.parent.id == present.model.id  # so the new model has all that it has learnt
     if is_base or "corpus" not in present.model.manifest.report:  # or it was imported
         yield _paired(trial, present.model, cases, "held-out data")
         return
-    earlier = _read(present.corpus() if present.corpus else new.corpus(), present.model, workspace)
-    rival = _stand_in(present, earlier, one_in, workspace)
+    earlier = _study((present.corpus or new.corpus)(), present, workspace)
+    rival = _stand_in(earlier, one_in)
     figure, objection = _paired(trial, rival, cases, "held-out data")
     yield figure, objection
     if present.corpus and len(own := _cases(earlier, one_in)) >= FEWEST_CASES:
@@ -150,8 +151,12 @@ def _on_own_data(new: float, present: float, cases: list[Prediction], own: list[
     return Figure(name="own_data", present=present, new=new), objection if is_fall else None
 
 
-def _cases(corpus: EncodedCorpus, one_in: int) -> list[Prediction]:
-    return predictions(held_out(corpus, one_in, MOST_SENTENCES), corpus.is_sequences)
+def _cases(study: Study, one_in: int) -> list[Prediction]:
+    sentences = held_out(study.corpus, one_in, MOST_SENTENCES)
+    if not study.resolved.ordered:  # a basket's items are kept sorted, and any of them may be the next
+        draw = random.Random(0)
+        sentences = [draw.sample(items, len(items)) for items in sentences]
+    return predictions(sentences, study.corpus.is_sequences)
 
 
 def _paired(new: Model, present: Model, cases: list[Prediction], source: str) -> Finding:
@@ -174,25 +179,20 @@ def _unfit(figure: Figure) -> Finding:
     return figure, "The test cannot judge it, as neither model can answer any case. Check promote_test."
 
 
-def _options(model: Model) -> TrainOptions:
-    """Those that it was trained with, but for this machine and with no extra runs."""
+def _study(sources: Sequence[Source], contender: Contender, workspace: Workspace) -> Study:
+    """The sources as the contender would read them, with its options, but for this machine and one run."""
+    used = contender.model.manifest.options
     names = TrainOptions.model_fields.keys() - {"threads", "resamples"}
-    used = model.manifest.options
-    return TrainOptions(**{name: used[name] for name in names if used.get(name) is not None})
+    options = TrainOptions.model_construct(
+        **{name: used[name] for name in names if used.get(name) is not None}
+    )
+    workspace = dataclasses.replace(workspace, scratch=Path(tempfile.mkdtemp(dir=workspace.scratch)))
+    return Study.of(sources, options, workspace, contender.parent, None)
 
 
-def _own_folder(workspace: Workspace) -> Workspace:
-    return dataclasses.replace(workspace, scratch=Path(tempfile.mkdtemp(dir=workspace.scratch)))
-
-
-def _read(sources: Sequence[Source], model: Model, workspace: Workspace) -> EncodedCorpus:
-    return read_corpus(sources, _options(model), _own_folder(workspace))
-
-
-def _stand_in(contender: Contender, corpus: EncodedCorpus, one_in: int, workspace: Workspace) -> Model:
-    """The contender as it would be had it never met the held-out sentences."""
-    workspace, parent = _own_folder(workspace), contender.parent
-    rest = without_held_out(corpus, one_in, workspace.scratch / "rest.int32")
-    resolved = choose(_options(contender.model), rest, has_parent=parent is not None)
-    save(train(rest, resolved, workspace, parent, True), workspace.scratch / "model", workspace, parent, None)
-    return Model(workspace.scratch / "model")
+def _stand_in(study: Study, one_in: int) -> Model:
+    """The model as it would be had it never met the held-out sentences."""
+    scratch = study.workspace.scratch
+    rest = dataclasses.replace(study, corpus=without_held_out(study.corpus, one_in, scratch))
+    save(rest.finish(rest.fit(rest.resolved)), scratch / "model", rest.workspace, rest.parent, None)
+    return Model(scratch / "model")

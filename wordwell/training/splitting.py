@@ -8,7 +8,7 @@ import numpy as np
 
 from wordwell.text.tokens.interning import END
 from wordwell.text.tokens.token_ids import EncodedCorpus
-from wordwell.training.holdout import _recounted
+from wordwell.training.items.order import recounted, scratch_copy
 
 CHUNK = 1 << 20  # tokens looked at in one go
 LONGEST = 1000  # tokens kept of a held-out sentence: its last
@@ -26,15 +26,13 @@ def held_out(corpus: EncodedCorpus, one_in: int, most: int) -> list[list[str]]:
     return [[keys[token] for token in sentence] for sentence in sentences]
 
 
-def without_held_out(corpus: EncodedCorpus, one_in: int, file: Path) -> EncodedCorpus:
-    """The rest, with its tokens in `file`. They are numbered anew, so that no count gives a case away."""
-    with file.open("wb") as copy:  # in full: a hole in a mapped file would kill the process on a full disk
-        copy.write(corpus.tokens.data)
-    tokens, counts = np.memmap(file, np.int32, "r+"), corpus.counts.copy()
+def without_held_out(corpus: EncodedCorpus, one_in: int, scratch: Path) -> EncodedCorpus:
+    """The rest. Its tokens are numbered anew, so that no count gives a case away."""
+    tokens, counts = scratch_copy(corpus.tokens, scratch), corpus.counts.copy()
     for start, end in _spans(corpus, one_in):
         np.subtract.at(counts, tokens[start:end], 1)
         tokens[start:end] = END
-    return _recounted(corpus, tokens, counts)
+    return recounted(corpus, tokens, counts)
 
 
 def _spans(corpus: EncodedCorpus, one_in: int) -> Iterator[tuple[int, int]]:

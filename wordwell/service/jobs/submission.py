@@ -139,7 +139,7 @@ class Jobs:
             job.items = request.items and self._upload_for("items", request.items)
             job.promote, job.keep_models = request.promote, request.keep_models
             job.promote_test = request.promote_test and self._upload_for("promote_test", request.promote_test)
-            self._settings.check_teacher(getattr(request, "teacher", None))
+            self._settings.check_teacher(request.teacher)
             job.parent = request.parent and self._aliases.resolve(request.parent, fresh=True)
             job.updates_alias = bool(request.alias) and request.parent == request.alias
             job.align_to = request.align_to and self._aliases.resolve(request.align_to, fresh=True)
@@ -148,7 +148,7 @@ class Jobs:
 
     def _upload_for(self, param: str, id: str) -> str:
         """`id`, if that upload is of the kind that the option takes."""
-        is_catalogue = str(self._corpora.get(id).format) == "items"
+        is_catalogue = self._corpora.get(id).format == "items"
         if is_catalogue != (param == "items"):
             problem = (
                 "is a catalogue. Give it as `items`, beside a corpus of orders or sessions"
