@@ -11,7 +11,8 @@ from tests.system.processes import Server
 from tests.system.workload import BRIEF, CORPUS, ENDLESS, horse_of
 from wordwell.limits import MIB
 
-WIDE = BRIEF | {"dim": 4096, "epochs": 2}  # its checkpoint takes 10 MiB, and its model 16
+# Its checkpoint takes 10 MiB, and its model 16.
+WIDE = BRIEF | {"architecture": "cbow", "vectors": "input", "center": False, "dim": 4096, "epochs": 2}
 
 
 @pytest.fixture(scope="module")
