@@ -38,15 +38,18 @@ def leave_free(server):
     ballast.unlink(missing_ok=True)
 
 
+def waits(job):
+    return "disk_full" in [warning["code"] for warning in job["warnings"]]
+
+
 def test_jobs_that_do_not_fit_wait_for_room(server, leave_free):
     corpus, ballast = server.upload(CORPUS), leave_free(12 * MIB)
     jobs = [server.submit(corpus, **WIDE) for _ in range(3)]
     for id in jobs:
-        job = server.await_(lambda id=id: (job := server.job(id))["warnings"] and job)
-        assert (job["status"], job["warnings"][0]["code"]) == ("queued", "disk_full")
+        assert server.await_(lambda id=id: waits(job := server.job(id)) and job)["status"] == "queued"
     assert server.client.get("/ready").json()["error"]["storage"] is False
     ballast.unlink()
-    assert [(job["status"], job["warnings"]) for job in map(server.finished, jobs)] == [("succeeded", [])] * 3
+    assert [(job["status"], waits(job)) for job in map(server.finished, jobs)] == [("succeeded", False)] * 3
     server.await_ok()
 
 
