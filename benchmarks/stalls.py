@@ -9,7 +9,7 @@ import itertools
 import multiprocessing
 import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -81,11 +81,13 @@ def main():
     for name, default in {"requests": 1000, "words": 100_000, "burst": 45, "streams": 300}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     asked = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, Server(Path(folder), job_niceness=10) as server:
-        configure_logs("warning")
-        service = Service(Settings(data_dir=server.await_ok().data_dir))
+    configure_logs("error")
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        service = Service(Settings(data_dir=folder / "data"))  # before there is a worker to take its jobs
         add_model(service, "old", shape=(asked.words, 96))
         add_model(service, "new", shape=(asked.words, 128))
+        server = stack.enter_context(Server(folder, job_niceness=10)).await_ok()
         for path in (*HEAVY, *PROBES):
             server.client.get(path).raise_for_status()
         print("| load | request | p50, ms | p99, ms | most, ms | the load's statuses |\n" + "|---" * 6 + "|")
