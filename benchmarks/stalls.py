@@ -60,6 +60,7 @@ def load(server, paths):
         yield answers
     finally:
         callers.kill()
+        callers.join()
 
 
 def measure(server, name, paths, requests):
