@@ -114,7 +114,7 @@ class Study:
 
             return teach(contents, self.corpus, self.teacher, self.workspace.monitor)
         if self.parent and (teacher := self.parent.manifest.options.get("teacher")):
-            message = f"The parent learnt from the teacher {teacher!r}, and this model has lost that. Set teacher again."
+            message = f"The parent had the teacher {teacher!r}, and this model has none. Set it again."
             contents.warnings.append(WarningInfo(code="teacher_left_out", message=message))
         return contents
 

@@ -49,7 +49,7 @@ class Weights:
     def add_noise(
         self, rows: int, columns: int, scale: float, seed: int, part: int = 0, parts: int = 1
     ) -> None:
-        """To the first `columns` of the first `rows`, uniform in ±0.5 · scale / columns. A seed has one noise."""
+        """To the first `columns` of the first `rows`: the seed's noise, within ±0.5 · scale / columns."""
         first, stop = rows * part // parts, rows * (part + 1) // parts
         _add_noise(self.shared, self.places[first:stop], first, columns, float(scale), np.uint64(seed))
 
@@ -134,7 +134,9 @@ def _means(shared: NDArray, starts: NDArray, places: NDArray, dim: int) -> NDArr
 
 def _zero_rows(rows: int, width: int) -> NDArray:
     """Zeros on huge pages where the system has them: rows are visited at random, which strains the TLB."""
-    memory = mmap.mmap(-1, 4 * rows * width + HUGE_PAGE, flags=mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS)
+    # Private, since a shared mapping gets no huge pages. Windows has no such flags.
+    flags = {"flags": mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS} if hasattr(mmap, "MAP_PRIVATE") else {}
+    memory = mmap.mmap(-1, 4 * rows * width + HUGE_PAGE, **flags)
     with contextlib.suppress(AttributeError, OSError):
         memory.madvise(mmap.MADV_HUGEPAGE)
     floats = np.frombuffer(memory, np.float32)

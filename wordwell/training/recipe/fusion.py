@@ -32,9 +32,13 @@ def fuse(sides: Sequence[NDArray], scales: Sequence[float], weights: NDArray, di
         scales
     )
     fitted = np.hstack([side[: len(weights)] for side in sides]) * np.sqrt(weights)[:, None]
-    moments = (fitted.T @ fitted) * np.outer(by_column, by_column)
-    strongest_first = np.linalg.eigh(moments.astype(np.float64))[1][:, ::-1]
-    components = (by_column[:, None] * strongest_first[:, :dim]).astype(np.float32)
+    fitted *= by_column
+    if len(fitted) < fitted.shape[1]:  # so few words have fewer components, which are found far sooner
+        strongest_first = np.linalg.svd(fitted, full_matrices=False)[2].T
+    else:
+        strongest_first = np.linalg.eigh((fitted.T @ fitted).astype(np.float64))[1][:, ::-1]
+    components = np.zeros((len(by_column), dim), np.float32)
+    components[:, : strongest_first.shape[1]] = by_column[:, None] * strongest_first[:, :dim]
     vectors = np.empty((len(sides[0]), dim), np.float32)
     for part in blocks(len(vectors)):
         vectors[part] = np.hstack([side[part] for side in sides]) @ components

@@ -126,4 +126,4 @@ def _weighted_means(
             scale = 1 / (np.sqrt(squares) if normalize else weight_sum)
             for column in range(len(total)):
                 matrix[text, column] = scale * total[column]
-        start = end + 1
+        start = int(end) + 1
