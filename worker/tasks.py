@@ -3,7 +3,6 @@
 import dataclasses
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from wordwell.errors import WordwellError
 from wordwell.schema.options import TrainOptions, TuneOptions
@@ -65,8 +64,7 @@ def with_catalogue(service: Service, job: Job, workspace: Workspace) -> Workspac
     if not job.items:
         return workspace
     with workspace.monitor.stage("fetch"):
-        fields: dict[str, Any] = {"catalogue": service.corpora.source(job.items, workspace.scratch)}
-    return dataclasses.replace(workspace, **fields)
+        return dataclasses.replace(workspace, catalogue=service.corpora.source(job.items, workspace.scratch))
 
 
 def _upload(service: Service, job: Job, workspace: Workspace) -> Path | None:

@@ -7,8 +7,8 @@ from fastapi import APIRouter, Query, Request
 
 from wordwell.evaluation.evaluate import evaluate, read_test
 from wordwell.progress import Monitor
-from wordwell.schema.analysis import EvaluateOptions, Evaluation, ModelDrift, ModelEvaluation, ModelMap
-from wordwell.schema.corpora import ReadOptions
+from wordwell.schema.analysis import ModelDrift, ModelMap
+from wordwell.schema.evaluation import EvaluateOptions, Evaluation, ModelEvaluation
 from wordwell.vectors.analysis.drift import DEFAULT_WORDS, drift
 from wordwell.vectors.analysis.projection import MOST_POINTS, word_map
 

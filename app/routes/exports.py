@@ -8,7 +8,7 @@ from fastapi.responses import StreamingResponse
 from wordwell.schema.exports import FILE_TYPES, ExportRequest
 from wordwell.vectors.formats.exporting import export
 
-from ..dependencies import ModelAtPath
+from ..dependencies import VerifiedModelAtPath
 from ..uploads import BINARY
 
 router = APIRouter(tags=["Models"])
@@ -20,7 +20,7 @@ FILE = {
 
 
 @router.get("/models/{ref}/export", response_class=StreamingResponse, responses={200: FILE})
-def export_model(model: ModelAtPath, options: Annotated[ExportRequest, Query()]) -> StreamingResponse:
+def export_model(model: VerifiedModelAtPath, options: Annotated[ExportRequest, Query()]) -> StreamingResponse:
     """The model as a file, streamed. Only `npz` holds all of it; gensim loads the word2vec and GloVe ones."""
     file = export(model, options.format, options)
     ending, media_type = FILE_TYPES[options.format]

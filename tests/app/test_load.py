@@ -110,3 +110,9 @@ def test_the_slowest_reader_is_cut_off_when_unsent_answers_pile_up(loaded):
     assert len(json.load(responses[-1])["results"]) == WORDS - 1
     with pytest.raises((http.client.IncompleteRead, ConnectionResetError)):
         responses[0].read()
+
+
+def test_embeddings_past_those_that_are_held_are_the_same(loaded):
+    body = {"model": "wide", "input": ["w1 w2", "w3"] * 550, "encoding_format": "base64"}
+    data = loaded.client.post("/v1/embeddings", json=body).json()["data"]
+    assert [each["embedding"] for each in data] == [each["embedding"] for each in data[:2]] * 550

@@ -45,6 +45,7 @@ def test_a_damaged_model_is_named_by_verify_and_never_built_on(server, client):
     with (folder / "input_rows.npy").open("r+b") as file:
         file.seek(4096)
         file.write(bytes(4096))
+    assert server.client.get(f"/models/{model}/export?format=npz").json()["error"]["code"] == "model_damaged"
     for arguments in ([], [str(folder)]):
         checked = run(server, "verify", *arguments)
         [line] = [line for line in checked.stdout.splitlines() if not line.endswith("\tok")]

@@ -11,7 +11,7 @@ from wordwell.cli.flags import AsJson, Limit, ModelName, Url, file_or_stdin, fla
 from wordwell.cli.output import print_facts, print_json, print_records, tell, warnings_as_notes
 from wordwell.cli.summaries import score
 from wordwell.client.client import WORDS_A_PAGE, Client
-from wordwell.schema.analysis import EvaluateOptions
+from wordwell.schema.evaluation import EvaluateOptions
 from wordwell.schema.exports import ExportFormat, ExportOptions
 
 

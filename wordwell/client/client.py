@@ -18,10 +18,11 @@ from wordwell.client.names import Names
 from wordwell.client.queries import Queries
 from wordwell.errors import WordwellError
 from wordwell.progress import Monitor
-from wordwell.schema.analysis import ModelDrift, ModelEvaluation, ModelMap
+from wordwell.schema.analysis import ModelDrift, ModelMap
 from wordwell.schema.answers import Word
 from wordwell.schema.base import parse_options
 from wordwell.schema.corpora import Corpus, ReadOptions
+from wordwell.schema.evaluation import ModelEvaluation
 from wordwell.schema.exports import ExportFormat
 from wordwell.schema.imports import ImportRequest
 from wordwell.schema.records import Job, ModelInfo, Progress, TrainRequest, TuneRequest

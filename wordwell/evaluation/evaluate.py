@@ -11,7 +11,7 @@ from wordwell.evaluation.candidate import MISSING, Candidate
 from wordwell.evaluation.cases import Case, TestSet, next_item_test
 from wordwell.evaluation.reading import read_test
 from wordwell.evaluation.statistics import Estimate, by_label, pearson, proportion, spearman
-from wordwell.schema.analysis import Evaluation
+from wordwell.schema.evaluation import Evaluation
 from wordwell.vectors.analysis.alignment import blocks
 from wordwell.vectors.model import Model, ModelContents
 

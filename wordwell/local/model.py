@@ -11,8 +11,8 @@ from wordwell.errors import WordwellError
 from wordwell.evaluation.evaluate import evaluate, read_test
 from wordwell.limits import Limits
 from wordwell.progress import Monitor
-from wordwell.schema.analysis import EvaluateOptions, Evaluation
 from wordwell.schema.base import parse_options
+from wordwell.schema.evaluation import EvaluateOptions, Evaluation
 from wordwell.schema.exports import ExportFormat, ExportOptions
 from wordwell.schema.imports import Duplicates, ImportFormat, ImportRequest
 from wordwell.user_files import Input, PathName, beside, format_of, on_disk, write_whole

@@ -8,6 +8,7 @@ all, and the result repeats bit for bit.
 
 import contextlib
 import mmap
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -135,7 +136,9 @@ def _means(shared: NDArray, starts: NDArray, places: NDArray, dim: int) -> NDArr
 def _zero_rows(rows: int, width: int) -> NDArray:
     """Zeros on huge pages where the system has them: rows are visited at random, which strains the TLB."""
     # Private, since a shared mapping gets no huge pages. Windows has no such flags.
-    flags = {"flags": mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS} if hasattr(mmap, "MAP_PRIVATE") else {}
+    flags: dict[str, Any] = (
+        {"flags": mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS} if hasattr(mmap, "MAP_PRIVATE") else {}
+    )
     memory = mmap.mmap(-1, 4 * rows * width + HUGE_PAGE, **flags)
     with contextlib.suppress(AttributeError, OSError):
         memory.madvise(mmap.MADV_HUGEPAGE)
