@@ -19,6 +19,7 @@ from wordwell.service.jobs.recovery import start_recovery
 from wordwell.service.jobs.watching import Watcher
 from wordwell.service.logs import configure_logs
 from wordwell.service.settings import Settings, load_settings
+from wordwell.vectors.search import blending
 from wordwell.vectors.search.index import warm_up
 
 from . import routes
@@ -78,9 +79,8 @@ def _routers() -> list[APIRouter]:
 def _add_layers(app: FastAPI, settings: Settings, api_routes: list[APIRoute]) -> None:
     """From the innermost to the outermost."""
     app.add_middleware(BodyLimit, settings.limits)
-    app.add_middleware(
-        FastLane, fast_routes(app.routes), app.state.parameters, app.state.models, settings.limits
-    )
+    fixed = {"limits": settings.limits, "lists": app.state.lists}
+    app.add_middleware(FastLane, fast_routes(app.routes), app.state.parameters, app.state.models, fixed)
     if settings.api_key:
         read_key = settings.read_key.get_secret_value() if settings.read_key else ""
         app.add_middleware(KeyGuard, settings.api_key.get_secret_value(), read_key, api_routes)
@@ -94,6 +94,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS))
     start_recovery(app.state.service)
     warm_up()
+    blending.warm_up()
     sys.setswitchinterval(0.0005)  # the longest that a busy thread keeps the event loop from the interpreter
     gc.freeze()  # or each full collection would walk all of Numba, in the middle of some query
     keeping = asyncio.create_task(app.state.models.keep_fresh())

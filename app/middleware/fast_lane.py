@@ -12,9 +12,7 @@ from fastapi.routing import RouteContext, iter_route_contexts
 from starlette.routing import BaseRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from wordwell.limits import Limits
-
-from ..dependencies import current_limits, open_model
+from ..dependencies import current_limits, open_lists, open_model
 from ..open_models import OpenModels
 from ..parameters import Parameters, check_parameters
 
@@ -22,7 +20,7 @@ Endpoint = Callable[..., Any]
 
 
 def takes_fast_lane(endpoint: Endpoint) -> Endpoint:
-    """Mark an async GET that makes its own response from `model`, `limits` and the query string."""
+    """Mark an async GET that makes its own response from `model`, `limits`, `lists` and the query string."""
     endpoint.takes_fast_lane = True  # type: ignore[attr-defined]
     return endpoint
 
@@ -42,10 +40,11 @@ class FastLane:
         routes: Iterable[RouteContext],
         parameters: Mapping[str, Parameters],
         models: OpenModels,
-        limits: Limits,
+        fixed: dict[str, Any],
     ) -> None:
+        """`fixed` are the `limits` and the `lists`."""
         self._app, self._models = app, models
-        self._lanes = {route.path: _Lane(route, parameters[str(route.name)], limits) for route in routes}
+        self._lanes = {route.path: _Lane(route, parameters[str(route.name)], fixed) for route in routes}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         lane = self._lanes.get(scope["path"]) if scope["method"] == "GET" else None
@@ -60,9 +59,14 @@ class FastLane:
 
 
 def _check_nothing_is_skipped(route: RouteContext) -> None:
-    """The lane supplies `model` and `limits`, and checks the query string. It can run nothing else."""
+    """The lane supplies `model`, `limits` and `lists`, and checks the query string, and no more."""
     dependant = route.dependant
-    supplied = {("model", open_model), ("limits", current_limits), (None, check_parameters)}
+    supplied = {
+        ("model", open_model),
+        ("limits", current_limits),
+        ("lists", open_lists),
+        (None, check_parameters),
+    }
     skipped = [repr(each.call) for each in dependant.dependencies if (each.name, each.call) not in supplied]
     skipped += signature(route.dependant.call).parameters.keys() - {
         *(each.name for each in dependant.dependencies),
@@ -73,12 +77,12 @@ def _check_nothing_is_skipped(route: RouteContext) -> None:
 
 
 class _Lane:
-    def __init__(self, route: RouteContext, parameters: Parameters, limits: Limits) -> None:
+    def __init__(self, route: RouteContext, parameters: Parameters, fixed: dict[str, Any]) -> None:
         self.route, self.parameters = route.original_route, parameters
         self.endpoint = route.dependant.call
         self._fields = {field.name: field for field in route.dependant.query_params}
         self._required = {name for name, field in self._fields.items() if field.field_info.is_required()}
-        self._fixed = {"limits": limits}
+        self._fixed = fixed
 
     def arguments(self, query: dict[str, list[str]]) -> dict[str, Any] | None:
         """None if one is missing or wrong. Those that are left out take the function's own defaults."""

@@ -12,16 +12,17 @@ from pydantic_core import to_json
 
 from wordwell.limits import Limits
 from wordwell.schema.answers import Answers
-from wordwell.schema.queries import Batch, Body, QueryKind, RankOptions, example
+from wordwell.schema.queries import RECOMMEND, Batch, Body, QueryKind, RankOptions, example
 from wordwell.vectors.model import Model
 from wordwell.vectors.queries.kinds import LOGIC, answer
 from wordwell.vectors.queries.lookup import Lookup
 from wordwell.vectors.queries.ranking import rank_by_cosine
 
-from ..dependencies import CurrentLimits, Models, OpenModel
+from ..dependencies import CurrentLimits, Lists, Models, OpenModel
 from ..middleware.fast_lane import takes_fast_lane
+from ..open_lists import OpenLists
 from .batches import answer_batch, check_batch
-from .shared_scans import MOST_RESULTS, rank_shared
+from .shared_scans import INLINE_BYTES, MOST_RESULTS, rank_shared
 
 ReadQuery = Callable[..., Body]
 """Makes one query from the parameters of a GET. Its name and docstring become the route's."""
@@ -54,14 +55,15 @@ def word_like(value: str | list[str]) -> Any:
 def _get_endpoint(kind: QueryKind, read_query: ReadQuery) -> Callable[..., Any]:
     logic, own, defaults = LOGIC[kind], signature(read_query).parameters, kind.options()
 
-    async def endpoint(model: Model, limits: Limits, **given: Any) -> Response:
+    async def endpoint(model: Model, limits: Limits, lists: OpenLists, **given: Any) -> Response:
         query = read_query(**{name: given.pop(name) for name in own if name in given})
         options = kind.options(**given) if given else defaults
         _check_results(model, limits, options, 1)
+        options = await _with_list(options, lists) if given.get("list") is not None else options
         if logic.finish is rank_by_cosine and _shares_scan(options):
             target = logic.resolve(Lookup(model), query, options)
             return _respond(model, await rank_shared(model, target, options.k))
-        if logic.finish:
+        if logic.finish and not (kind is RECOMMEND and _is_quick(model, query, options)):
             return await asyncio.to_thread(lambda: _respond(model, answer(kind, model, query, options)))
         return _respond(model, answer(kind, model, query, options))
 
@@ -70,6 +72,7 @@ def _get_endpoint(kind: QueryKind, read_query: ReadQuery) -> Callable[..., Any]:
         [
             _parameter("model", OpenModel),
             _parameter("limits", CurrentLimits),
+            _parameter("lists", Lists),
             *(_parameter(name, each.annotation, each.default) for name, each in own.items()),
             *(
                 _parameter(
@@ -93,10 +96,11 @@ def _post_endpoint(kind: QueryKind, batch_example: dict[str, Any]) -> Callable[.
         __doc__="",
     )
 
-    async def endpoint(batch: Any, models: Models, limits: CurrentLimits) -> Response:
+    async def endpoint(batch: Any, models: Models, limits: CurrentLimits, lists: Lists) -> Response:
         model = await models.open(batch.model)
         check_batch(len(batch.queries), limits)
         _check_results(model, limits, batch, len(batch.queries))
+        batch = await _with_list(batch, lists) if vars(batch).get("list") is not None else batch
         return await answer_batch(kind, model, batch)
 
     endpoint.__annotations__["batch"] = body
@@ -118,6 +122,21 @@ def _without_model(shape: type[BaseModel]) -> type[BaseModel]:
 
 def _shares_scan(options: RankOptions) -> bool:
     return options.k <= MOST_RESULTS and not options.bars_words and options.min_score is None
+
+
+def _is_quick(model: Model, query: Any, options: RankOptions) -> bool:
+    """Whether recommending takes less time than reaching a thread. Item models are warmed as they open."""
+    is_small = (
+        model.pipeline.opaque
+        and model.index.codes.nbytes <= INLINE_BYTES
+        and len(query.items) <= MOST_RESULTS
+    )
+    return is_small and _shares_scan(options)
+
+
+async def _with_list(options: Any, lists: OpenLists) -> Any:
+    """With the stored list in place of its name."""
+    return options.model_copy(update={"list": await lists.open(options.list)})
 
 
 def _check_results(model: Model, limits: Limits, options: Body, queries: int) -> None:

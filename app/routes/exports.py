@@ -5,10 +5,12 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
-from wordwell.schema.exports import FILE_TYPES, ExportRequest
+from wordwell.errors import WordwellError
+from wordwell.schema.exports import FILE_TYPES, REJECTED_LIST, ExportRequest
+from wordwell.service.core import Service
 from wordwell.vectors.formats.exporting import export
 
-from ..dependencies import VerifiedModelAtPath
+from ..dependencies import CurrentService, VerifiedModelAtPath
 from ..uploads import BINARY
 
 router = APIRouter(tags=["Models"])
@@ -20,9 +22,11 @@ FILE = {
 
 
 @router.get("/models/{ref}/export", response_class=StreamingResponse, responses={200: FILE})
-def export_model(model: VerifiedModelAtPath, options: Annotated[ExportRequest, Query()]) -> StreamingResponse:
+def export_model(
+    model: VerifiedModelAtPath, options: Annotated[ExportRequest, Query()], service: CurrentService
+) -> StreamingResponse:
     """The model as a file, streamed. Only `npz` holds all of it; gensim loads the word2vec and GloVe ones."""
-    file = export(model, options.format, options)
+    file = export(model, options.format, options, _rejected(service, options))
     ending, media_type = FILE_TYPES[options.format]
     headers = {
         "Content-Disposition": f'attachment; filename="{model.id}{ending}"',
@@ -31,3 +35,14 @@ def export_model(model: VerifiedModelAtPath, options: Annotated[ExportRequest, Q
     if file.notes:
         headers["Wordwell-Notes"] = " ".join(file.notes)
     return StreamingResponse(file, headers=headers, media_type=media_type)
+
+
+def _rejected(service: Service, options: ExportRequest) -> list[str]:
+    if not options.format.startswith("synonyms"):
+        return []
+    try:
+        return service.lists.get(options.rejected or REJECTED_LIST).keys
+    except WordwellError as error:
+        if options.rejected or error.code != "list_not_found":
+            raise
+        return []

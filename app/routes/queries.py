@@ -11,6 +11,7 @@ from wordwell.schema.queries import (
     ContextQuery,
     GroupQuery,
     PairQuery,
+    RecommendQuery,
     SimilarQuery,
     TextQuery,
     Weighted,
@@ -90,6 +91,22 @@ def context(
 ) -> ContextQuery:
     """The words that occur beside one word or several, or that fit a gap in a text."""
     return ContextQuery.given(word=word, before=before, after=after)
+
+
+@query_routes(
+    router,
+    kinds.RECOMMEND,
+    "Recommendations for many baskets or histories, each with its own `deny` and `where`.",
+    k=5,
+    queries=[{"items": ["king", "queen"], "deny": ["prince"]}],
+)
+def recommend(
+    item: Annotated[
+        list[str] | None, Query(description="Repeat it for a basket or a history, oldest first.")
+    ] = None,
+) -> RecommendQuery:
+    """What goes with the items. Unknown ones are skipped; with none known, the most popular answer."""
+    return RecommendQuery(items=item or [])
 
 
 @query_routes(

@@ -18,9 +18,10 @@ from wordwell.errors import WordwellError
 
 COMMANDS = {
     "building": ["train", "tune", "import"],
-    "queries": ["similar", "analogy", "vector", "similarity", "context", "odd-one-out", "embed"],
+    "queries": ["similar", "analogy", "vector", "similarity", "context", "recommend", "odd-one-out", "embed"],
     "analysis": ["words", "evaluate", "drift", "export"],
     "catalog": ["models", "jobs", "corpora", "lists"],
+    "synonyms": ["reject"],
     "verify": ["verify"],
     "serve": ["serve", "api", "worker"],
 }

@@ -105,6 +105,19 @@ def context(
         _run(kinds.CONTEXT, groups, lambda group: {"word": group}, _ranking(alone), **flags)
 
 
+@_command(kinds.RECOMMEND)
+def recommend(
+    items: Words = None,
+    popular: Annotated[
+        bool, typer.Option("--popular", help="Give no item, and get the most popular.")
+    ] = False,
+    **flags: Any,
+) -> None:
+    """What goes with an item, a basket, or a history with its oldest item first."""
+    groups = [items or []] if popular else _groups(items)
+    _run(kinds.RECOMMEND, groups, lambda group: {"items": group}, _ranking(popular or bool(items)), **flags)
+
+
 @_command(kinds.SIMILARITY)
 def similarity(words: Words = None, **flags: Any) -> None:
     """The cosine of two words."""
@@ -166,8 +179,14 @@ def _ranking(alone: bool) -> Show:
 
     def show(group: list[str], answer: Answer) -> None:
         asked = [] if alone else [" ".join(group)]
-        rows = [[*asked, result["word"], result["score"]] for result in answer["results"]]
-        print_table(["query"] * len(asked) + ["word", "score"], rows)
+        columns = list(
+            dict.fromkeys(name for result in answer["results"] for name in result.get("attributes", ()))
+        )
+        rows = [
+            [*asked, result["word"], result["score"], *map(result.get("attributes", {}).get, columns)]
+            for result in answer["results"]
+        ]
+        print_table(["query"] * len(asked) + ["word", "score", *map(printable, columns)], rows)
 
     return show
 

@@ -60,6 +60,10 @@ class Queries:
         query = {"word": None if word is None else listed(word), "before": before, "after": after}
         return self._ask(kinds.CONTEXT, query, k=k, by=by, **asking)
 
+    def recommend(self, items: str | Iterable[str] = (), k: int = 10, **asking: Unpack[Asking]) -> Ranking:
+        """What goes with an item, a basket, or a history, oldest first. Unknown items are skipped."""
+        return self._ask(kinds.RECOMMEND, {"items": listed(items)}, k=k, **asking)
+
     def similarity(self, a: str | list[str], b: str | list[str], *, model: str | None = None) -> Similarity:
         """The cosine of two words, or of the means of two sets of words."""
         return self._ask(kinds.SIMILARITY, {"a": a, "b": b}, model=model)

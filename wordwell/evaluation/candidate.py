@@ -19,7 +19,7 @@ class Candidate:
         keys = model.vocabulary if isinstance(model, Model) else model.keys
         self.keys = list(itertools.islice(keys, cutoff))
         self.counts = model.counts
-        self._model = model
+        self.model = model
         self._fold = str.upper if ignore_case else str  # upper, not casefold: the same matches as gensim
         self._folded = list(map(self._fold, self.keys))
         rows = range(len(self.keys)) if model.trained is None else np.flatnonzero(model.trained[:cutoff])
@@ -27,9 +27,9 @@ class Candidate:
 
     def find(self, word: str) -> int:
         """The first row that matches the word, or MISSING."""
-        for spelling in self._model.pipeline.spellings(word):
+        for spelling in self.model.pipeline.spellings(word):
             if (row := self._row_of.get(self._fold(spelling))) is not None:
-                return row if self._model.vectors[row].any() else MISSING
+                return row if self.model.vectors[row].any() else MISSING
         return MISSING
 
     def representatives(self) -> np.ndarray:
@@ -37,11 +37,11 @@ class Candidate:
         return np.array([self._row_of.get(key, MISSING) for key in self._folded], np.int64)
 
     def units(self, rows: np.ndarray) -> np.ndarray:
-        return unit_rows(self._model.vectors[rows])
+        return unit_rows(self.model.vectors[rows])
 
     def neighbours(self, rows: np.ndarray, k: int, among: np.ndarray | None = None) -> np.ndarray:
         """For each row, the `k` others that `similar` would give, filled up with MISSING."""
-        model = self._model
+        model = self.model
         allowed = (
             np.ones(len(self.keys), bool) if among is None else np.isin(np.arange(len(self.keys)), among)
         )
@@ -58,8 +58,8 @@ class Candidate:
         """Each block's first row and unit rows. Rows that are never ranked are NaN, which beats no score."""
         for start in range(0, len(self.keys), size):
             rows = slice(start, min(start + size, len(self.keys)))
-            block = unit_rows(self._model.vectors[rows])
+            block = unit_rows(self.model.vectors[rows])
             block[~block.any(axis=1)] = np.nan
-            if self._model.trained is not None:
-                block[~self._model.trained[rows]] = np.nan
+            if self.model.trained is not None:
+                block[~self.model.trained[rows]] = np.nan
             yield start, block

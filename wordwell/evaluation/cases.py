@@ -1,6 +1,6 @@
-"""A test set: the cases that a model is scored on, of one of four kinds."""
+"""A test set: the cases that a model is scored on, of one kind."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -9,13 +9,17 @@ import numpy as np
 from wordwell.schema.corpora import Separator
 from wordwell.schema.options import TestKind
 
+HISTORY = 10  # items before the last that a recommendation is asked with
+
 
 class Case(NamedTuple):
-    """One analogy (a, b, c, answer), rated pair, member of a group, or (previous item, last item)."""
+    """One analogy (a, b, c, answer), rated pair, member of a group, text, or (previous item, last item)."""
 
     words: tuple[str, ...]
     label: str = ""  # the analogy's section, or the word's group
     rating: float = 0.0
+    history: tuple[str, ...] = ()  # the items that are given, up to the previous one
+    also_right: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -44,9 +48,14 @@ class TestSet:
         return replace(self, cases=tuple(parts[True])), replace(self, cases=tuple(parts[False]))
 
 
-def next_item_test(endings: Iterable[tuple[str, str]]) -> TestSet:
-    """A `sequences` test from each history's (previous item, last item).
+def next_item_test(histories: Iterable[Sequence[str]]) -> TestSet:
+    """A `sequences` test of each history's last item.
 
     No item is its own neighbour, so a history that ends in a repeat is left out.
     """
-    return TestSet("sequences", tuple(Case((before, last)) for before, last in endings if before != last))
+    cases = (
+        Case((keys[-2], keys[-1]), history=tuple(keys[-1 - HISTORY : -1]))
+        for keys in histories
+        if keys[-2] != keys[-1]
+    )
+    return TestSet("sequences", tuple(cases))

@@ -1,7 +1,9 @@
 """Scores a model on a test set, always with its coverage and a confidence interval."""
 
+import tempfile
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,11 +11,13 @@ import numpy as np
 from wordwell.evaluation.analogies import answer_analogies
 from wordwell.evaluation.candidate import MISSING, Candidate
 from wordwell.evaluation.cases import Case, TestSet, next_item_test
+from wordwell.evaluation.labelled_texts import score_texts
 from wordwell.evaluation.reading import read_test
+from wordwell.evaluation.recommending import baseline_places, questions_of, recommended_places
 from wordwell.evaluation.statistics import Estimate, by_label, pearson, proportion, spearman
 from wordwell.schema.evaluation import Evaluation
 from wordwell.vectors.analysis.alignment import blocks
-from wordwell.vectors.model import Model, ModelContents
+from wordwell.vectors.model import Model, ModelContents, write_model
 
 __all__ = ["Evaluation", "TestSet", "evaluate", "next_item_test", "read_test"]
 
@@ -46,6 +50,8 @@ def evaluate(
     Only the first `cutoff` rows take part. Word tests use 300,000 and ignore case unless told. A
     `sequences` test sees what `similar` sees, all rows and exact keys first, and looks at the best `k`.
     """
+    if test.kind == "texts":
+        return _evaluate_texts(model, test)
     of_items = test.kind == "sequences"
     cutoff = cutoff or (None if of_items else DEFAULT_CUTOFF)
     candidate = Candidate(model, cutoff, ignore_case=not (case_sensitive or of_items))
@@ -58,7 +64,11 @@ def evaluate(
         case "groups":
             metric, (estimate, detail) = "accuracy", _score_groups(covered)
         case "sequences":
-            metric, (estimate, detail) = "hit_rate", _score_sequences(covered, k)
+            recommends = "blend_weights" in model.arrays and not cutoff
+            metric, (estimate, detail) = (
+                "hit_rate",
+                (_score_recommendations if recommends else _score_sequences)(covered, k),
+            )
     return Evaluation(
         kind=test.kind,
         metric=metric,
@@ -69,6 +79,18 @@ def evaluate(
         total=len(test),
         missing=covered.missing[:EXAMPLES],
         detail={"vocabulary": len(candidate.keys), **detail},
+    )
+
+
+def _evaluate_texts(model: Model | ModelContents, test: TestSet) -> Evaluation:
+    if isinstance(model, ModelContents):  # texts are split and looked up by a stored model
+        with tempfile.TemporaryDirectory() as folder:
+            write_model(Path(folder), model)
+            return _evaluate_texts(Model(folder), test)
+    (score, interval), covered, detail = score_texts(model, test.cases)
+    shares = {"coverage": covered / len(test), "covered": covered, "total": len(test)}
+    return Evaluation(
+        kind="texts", metric="accuracy", score=score, interval=interval, missing=[], detail=detail, **shares
     )
 
 
@@ -143,6 +165,27 @@ def _score_sequences(covered: _Covered, k: int) -> tuple[Estimate, dict[str, Any
         "separator": covered.test.separator,
         **_top_k_scores(places, k),
         "most_popular": _top_k_scores(baseline, k),
+        "baselines": {"most_popular": proportion(baseline < k).score},
+    }
+
+
+def _score_recommendations(covered: _Covered, k: int) -> tuple[Estimate, dict[str, Any]]:
+    """Is the last item among the `k` that are recommended for those before it?"""
+    candidate, model = covered.candidate, covered.candidate.model
+    questions = questions_of(
+        covered.test.cases, model.blend, {key: row for row, key in enumerate(candidate.keys)}.get
+    )
+    places = recommended_places(questions, model.blend, k)
+    baselines = {
+        name: _top_k_scores(each, k)
+        for name, each in baseline_places(questions, model.blend, model.arrays, k).items()
+    }
+    return proportion(places < k), {
+        "k": k,
+        "separator": covered.test.separator,
+        **_top_k_scores(places, k),
+        **baselines,
+        "baselines": {name: scores["hit_rate"] for name, scores in baselines.items()},
     }
 
 

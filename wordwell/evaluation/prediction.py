@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wordwell.evaluation.cases import HISTORY
 from wordwell.vectors.analysis.alignment import unit_rows
 from wordwell.vectors.model import Model
 
 K = 10  # recommendations that may hold the next item
 WINDOW = 3  # words to each side
 DECOYS = 19  # words of other cases that the right one must beat
-HISTORY = 10  # items before the next one
 SUBSAMPLE = 1e-4
 MOST_CASES = 10_000  # about: each sentence gives one at least
 
@@ -77,4 +77,4 @@ def hits(model: Model, cases: list[Prediction]) -> np.ndarray:
 
 
 def _recommended(model: Model, items: list[str]) -> list[str]:
-    return [item for item, _ in model.similar(items[-1], K, deny=items)]
+    return model.recommend(items, K).words

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import AnyStr
 
 from wordwell.errors import WordwellError
-from wordwell.evaluation.cases import TestSet, next_item_test
+from wordwell.evaluation.cases import HISTORY, TestSet, next_item_test
+from wordwell.evaluation.labelled_texts import read_labelled_texts
 from wordwell.evaluation.parsing import analogy_cases, group_cases, pair_cases, plain_kind
 from wordwell.evaluation.table import read_lines
 from wordwell.limits import Limits
 from wordwell.schema.corpora import ReadOptions
+from wordwell.schema.evaluation import TestReading
 from wordwell.schema.options import TestKind
 from wordwell.text.blocks import line_end, pieces
 from wordwell.text.files.charsets import Decoder
@@ -27,6 +29,10 @@ def read_test(
     path: Path, kind: TestKind | None, limits: Limits, options: ReadOptions | None = None
 ) -> TestSet:
     """With no `kind`, it is found from the content where that is plain. `options` are as for a corpus."""
+    label = options.label if isinstance(options, TestReading) else None
+    if kind == "texts" or (label and not kind):
+        table = ReadOptions(name=NAME, format="items", encoding=options.encoding if options else None)
+        return read_labelled_texts(Source(path, table), options.field if options else None, label, limits)
     if options and options.separator:
         kind = kind or "sequences"
     format = "sequences" if kind == "sequences" else None
@@ -64,7 +70,7 @@ def _sequences(source: Source, limits: Limits) -> TestSet:
                 keys = pieces(line, document.listed)
                 empty = empty and not keys
                 if len(keys) > 1:
-                    endings.append((keys[-2].decode(), keys[-1].decode()))
+                    endings.append([key.decode() for key in keys[-1 - HISTORY :]])
             separator = separator or document.separator
     if empty:
         raise WordwellError("bad_file", EMPTY)

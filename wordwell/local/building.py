@@ -40,16 +40,18 @@ def train(
     *,
     parent: Model | PathName | None = None,
     align_to: Model | PathName | None = None,
+    items: Any = None,
     progress: bool | Listener = False,
     **options: Any,
 ) -> LocalModel:
     """Train a model. The options are those of `POST /jobs/train`, and for files those of `POST /corpora`.
 
-    `progress` is True for a progress bar, or a function that hears each `Progress`.
+    `items` is a catalogue, as a file or a DataFrame. `progress` is True for a progress bar, or
+    a function that hears each `Progress`.
     """
     reading = _take_reading(options)
     training = parse_options(TrainOptions, options)
-    with _job(corpus, reading, progress) as job:
+    with _job(corpus, reading, items, progress) as job:
         build_model(job.corpus, training, job.folder, job.workspace, _open(parent), _open(align_to))
         return _warned_of(LocalModel(job.folder, "trained"))
 
@@ -60,6 +62,7 @@ def tune(
     *,
     parent: Model | PathName | None = None,
     align_to: Model | PathName | None = None,
+    items: Any = None,
     progress: bool | Listener = False,
     **options: Any,
 ) -> LocalModel:
@@ -71,7 +74,7 @@ def tune(
 
     reading = _take_reading(options)
     tuning = parse_options(TuneOptions, options)
-    with _job(corpus, reading, progress) as job, ExitStack() as stack:
+    with _job(corpus, reading, items, progress) as job, ExitStack() as stack:
         test_file = None if test is None else stack.enter_context(on_disk(test))
         tune_model(job.corpus, tuning, test_file, job.folder, job.workspace, _open(parent), _open(align_to))
         return _warned_of(LocalModel(job.folder, "tuned"))
@@ -92,7 +95,7 @@ def _open(model: Model | PathName | None) -> Model | None:
 
 
 @contextmanager
-def _job(corpus: Any, reading: ReadOptions, progress: bool | Listener) -> Iterator[_Job]:
+def _job(corpus: Any, reading: ReadOptions, items: Any, progress: bool | Listener) -> Iterator[_Job]:
     with ExitStack() as stack:
         folder = stack.enter_context(passing_folder())
         given = reading.model_dump(exclude_none=True)
@@ -115,7 +118,17 @@ def _job(corpus: Any, reading: ReadOptions, progress: bool | Listener) -> Iterat
             )
         (folder / "scratch").mkdir()
         listener = stack.enter_context(progress_bar()) if progress is True else progress or None
-        yield _Job(corpus, folder / "model", Workspace(folder / "scratch", Monitor(listener)))
+        if is_frame(items):
+            write_frame(items, folder / "items")
+            items = folder / "items"
+        catalogue = (
+            None
+            if items is None
+            else Source(stack.enter_context(on_disk(items)), ReadOptions(format="items"))
+        )
+        yield _Job(
+            corpus, folder / "model", Workspace(folder / "scratch", Monitor(listener), catalogue=catalogue)
+        )
 
 
 def _files(corpus: Any) -> Sequence[Input]:

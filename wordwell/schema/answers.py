@@ -21,12 +21,15 @@ class Answer(FromModel):
 class Scored(BaseModel):
     word: str
     score: float
+    attributes: dict[str, str] = Field({}, description="From the model's catalogue, if it has one.")
 
 
 class Ranking(Answer):
     results: list[Scored]
     unknown: list[str] = Field([], description="Words of the query that are unknown, and were skipped.")
-    unknown_in_filter: list[str] = Field([], description="The first 20 unknown words of `allow` and `deny`.")
+    unknown_in_filter: list[str] = Field(
+        [], description="The first 20 unknown words of `allow`, `deny` and `where`."
+    )
 
     @property
     def words(self) -> list[str]:

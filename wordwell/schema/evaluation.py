@@ -10,6 +10,10 @@ from wordwell.schema.corpora import CorpusFormat, ReadOptions, Separator
 from wordwell.schema.options import TestKind
 
 
+class TestReading(ReadOptions):
+    label: str | None = None
+
+
 class EvaluateOptions(Options):
     kind: TestKind | None = Field(None, description="What the file holds; found from it where that is plain.")
     cutoff: int | None = Field(
@@ -20,12 +24,15 @@ class EvaluateOptions(Options):
         None, ge=1, le=100, description="Neighbours that count as a hit in `sequences`; 10."
     )
     field: str | None = ReadOptions.model_fields["field"]  # type: ignore[assignment]
+    label: str | None = Field(None, max_length=255, description="For `texts`, the column of their labels.")
     encoding: str | None = ReadOptions.model_fields["encoding"]  # type: ignore[assignment]
     separator: Separator | None = Field(None, description="What stands between the keys of `sequences`.")
 
     def reading(self) -> ReadOptions:
         format: CorpusFormat | None = "sequences" if self.separator else None
-        return ReadOptions(format=format, field=self.field, encoding=self.encoding, separator=self.separator)
+        return TestReading(
+            format=format, **self.model_dump(include={"field", "label", "encoding", "separator"})
+        )
 
     def scoring(self) -> dict[str, Any]:
         return self.model_dump(include={"cutoff", "case_sensitive", "k"}, exclude_none=True)

@@ -7,7 +7,7 @@ from pydantic import model_validator
 from wordwell.schema.base import option
 from wordwell.schema.corpora import TokenOptions
 
-TestKind = Literal["analogies", "pairs", "groups", "sequences"]
+TestKind = Literal["analogies", "pairs", "groups", "sequences", "texts"]
 
 
 class TrainOptions(TokenOptions):

@@ -29,7 +29,7 @@ class Body(BaseModel):
 def as_sent(keywords: Mapping[str, Any]) -> dict[str, Any]:
     """In Python, None means left out, and a list of words may be any collection, or one word."""
     return {
-        name: listed(value) if name in ("allow", "deny") else value
+        name: listed(value) if name in ("allow", "deny", "where", "items") else value
         for name, value in keywords.items()
         if value is not None
     }
@@ -112,6 +112,12 @@ class ContextQuery(Body):
         return self
 
 
+class RecommendQuery(Body):
+    items: WordList = Field([], description="Oldest first. With none that is known, the most popular answer.")
+    deny: WordList | None = None
+    where: WordList | None = None
+
+
 class PairQuery(Body):
     a: str | WordList
     b: str | WordList
@@ -134,10 +140,18 @@ class Filter(Body):
     deny: list[str] | None = Field(None, fail_fast=True, description="These words may not answer.")
     min_count: int | None = Field(None, ge=0, le=2**53, description="Only words that occur this often.")
     min_score: float | None = Field(None, ge=-1e9, le=1e9, description="Only scores at least this high.")
+    where: list[str] | None = Field(
+        None,
+        max_length=1000,
+        description="COLUMN:VALUE of the catalogue. One value of each column named must match.",
+    )
+    list: str | None = Field(None, description="Only the keys of this stored list may answer.")
 
     @property
     def bars_words(self) -> bool:
-        return self.allow is not None or self.deny is not None or self.min_count is not None
+        return any(
+            each is not None for each in (self.allow, self.deny, self.min_count, self.where, self.list)
+        )
 
 
 class Filters(TypedDict, total=False):
@@ -147,6 +161,8 @@ class Filters(TypedDict, total=False):
     deny: Collection[str] | None
     min_count: int | None
     min_score: float | None
+    where: Collection[str] | None
+    list: str | None
 
 
 class RankOptions(Filter):
@@ -199,6 +215,7 @@ class QueryKind(Generic[QueryT, OptionsT, AnswerT]):
 SIMILAR = QueryKind("similar", SimilarQuery, RankOptions, Ranking)
 ANALOGY = QueryKind("analogy", AnalogyQuery, AnalogyOptions, Ranking)
 CONTEXT = QueryKind("context", ContextQuery, ContextOptions, Ranking)
+RECOMMEND = QueryKind("recommend", RecommendQuery, RankOptions, Ranking)
 SIMILARITY = QueryKind("similarity", PairQuery, NoOptions, Similarity)
 ODD_ONE_OUT = QueryKind("odd-one-out", GroupQuery, NoOptions, OddOne)
 VECTOR = QueryKind("vector", WordQuery, VectorOptions, WordVector)

@@ -14,12 +14,16 @@ from wordwell.errors import WordwellError
 from wordwell.limits import Limits
 from wordwell.machine import usable_cores
 from wordwell.progress import Monitor
+from wordwell.schema.corpora import ReadOptions
 from wordwell.schema.options import TrainOptions
 from wordwell.schema.warnings import WarningInfo
+from wordwell.text.catalogue import Catalogue, read_catalogue
 from wordwell.text.files.source import Source
 from wordwell.text.tokens.token_ids import EncodedCorpus, encode, encode_token_lists
 from wordwell.training.checkpoints import Checkpoints
+from wordwell.training.items.catalogue import catalogue_of, with_catalogue
 from wordwell.training.items.order import as_sets
+from wordwell.training.items.recommender import train_recommender
 from wordwell.training.recipe import spelling
 from wordwell.training.recipe.defaults import ResolvedOptions, choose
 from wordwell.training.recipe.final_vectors import aligned, model_contents
@@ -74,6 +78,7 @@ class Study:
     workspace: Workspace
     parent: Model | None
     teacher: "Encoder | None"
+    catalogue: Catalogue | None
 
     @classmethod
     def of(
@@ -89,6 +94,9 @@ class Study:
             dim = align_to.manifest.dim // (2 if options.vectors == "concat" else 1)
             options = options.model_copy(update={"dim": max(1, dim)})
         teacher = _open_teacher(options, workspace.monitor)  # first, so that a job without one fails soon
+        catalogue = catalogue_of(parent) if parent else None
+        if workspace.catalogue:
+            catalogue = read_catalogue(workspace.catalogue, workspace.limits)
         encoded = read_corpus(corpus, options, workspace)
         resolved = choose(options, encoded, parent is not None, asked.names_algorithm)
         if not (resolved.ordered or (encoded.events and not encoded.events.ordered)):
@@ -99,16 +107,23 @@ class Study:
                 parent is not None,
                 asked.names_algorithm,
             )
+        if catalogue and not encoded.is_sequences:
+            message = (
+                "items: a catalogue describes the items of events or sequences, and this corpus is text."
+            )
+            raise WordwellError("invalid_request", message, param="items")
         width = resolved.dim * (2 if resolved.vectors == "concat" else 1)
         workspace.limits.check_dim(width)
         if align_to:
             check_width(width, align_to)
-        return cls(encoded, options, resolved, workspace, parent, teacher)
+        return cls(encoded, options, resolved, workspace, parent, teacher, catalogue)
 
     def fit(self, resolved: ResolvedOptions) -> ModelContents:
         return train(self.corpus, resolved, self.workspace, self.parent, self.options.learning_rate is None)
 
     def finish(self, contents: ModelContents) -> ModelContents:
+        if self.catalogue:
+            contents = with_catalogue(contents, self.catalogue, self.workspace.monitor)
         if self.teacher:
             from wordwell.training.teacher.teaching import teach
 
@@ -148,6 +163,25 @@ def train(
     No one rate suits every corpus: a key that repeats within a window takes all its steps at once.
     """
     workspace.limits.check_dim(resolved.dim)
+    if not resolved.is_tied:
+        return _train_rows(corpus, resolved, workspace, parent, may_slow)
+    quiet = dataclasses.replace(
+        workspace, monitor=Monitor(lambda _: workspace.monitor.advance()), checkpoints=None
+    )
+
+    def train_rows(part: EncodedCorpus, settings: ResolvedOptions, is_final: bool) -> ModelContents:
+        return _train_rows(part, settings, workspace if is_final else quiet, parent, may_slow)
+
+    return train_recommender(corpus, resolved, parent, train_rows, workspace.scratch, workspace.monitor)
+
+
+def _train_rows(
+    corpus: EncodedCorpus,
+    resolved: ResolvedOptions,
+    workspace: Workspace,
+    parent: Model | None,
+    may_slow: bool,
+) -> ModelContents:
     for _ in range(MOST_SLOWINGS if may_slow else 0):
         with suppress(Diverged):
             return _train_once(corpus, resolved, workspace, parent)
@@ -197,4 +231,8 @@ def warm_up() -> None:
         (scratch / "text").write_text("one two three, two one\n" * 8)
         options = TrainOptions(objective="hierarchical", dim=4, epochs=1, min_count=1, subsample=0, threads=1)
         build_model([Source(scratch / "text")], options, scratch / "model", Workspace(scratch))
+        (scratch / "baskets").write_text("a b c\nb c d\n" * 100)
+        baskets = [Source(scratch / "baskets", ReadOptions(format="sequences"))]
+        options = TrainOptions(dim=4, epochs=1, weight_decay=0, threads=1)
+        build_model(baskets, options, scratch / "items", Workspace(scratch / "more"))
     spelling.warm_up()

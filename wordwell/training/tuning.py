@@ -14,9 +14,11 @@ from wordwell.evaluation.evaluate import TestSet, evaluate, read_test
 from wordwell.progress import Monitor
 from wordwell.schema.options import TuneOptions
 from wordwell.schema.records import Progress
+from wordwell.schema.warnings import WarningInfo
 from wordwell.text.tokens.token_ids import EncodedCorpus
 from wordwell.training.build import Corpus, Study, Workspace, save, train
-from wordwell.training.holdout import hold_out_last_items
+from wordwell.training.items.holdout import hold_out
+from wordwell.training.items.recommender import WEIGHT_DECAYS
 from wordwell.training.recipe.defaults import ResolvedOptions
 from wordwell.vectors.model import Model, ModelContents
 
@@ -42,8 +44,14 @@ def tune_model(
     test = read_test(test_file, options.kind, workspace.limits) if test_file else None
     study = Study.of(corpus, options, workspace, parent, align_to)
     whole = studied = study.corpus
+    if test is None and not whole.is_sequences:
+        raise WordwellError(
+            "invalid_request",
+            "Tuning on text needs a test file: analogies, scored word pairs or word groups. Send one, or, "
+            "if the lines are item sequences, upload the corpus with format=sequences.",
+        )
     if test is None:
-        studied, test = hold_out_last_items(whole, workspace.scratch / "studied.int32", options.seed)
+        studied, test = hold_out(whole, study.resolved.ordered, workspace.scratch, options.seed)
     choosing, reporting = test.split(SEARCH_SHARE, options.seed)
     if len(test) < FEWEST_CASES or not len(choosing) or not len(reporting):
         raise WordwellError(
@@ -54,6 +62,8 @@ def tune_model(
     defaults, fixed = study.resolved, set(study.options.model_dump(exclude_none=True))
     if defaults.is_tied or options.position_weights:
         fixed.add("architecture")
+    if defaults.weight_decay is None:
+        defaults = dataclasses.replace(defaults, weight_decay=WEIGHT_DECAYS[0])
     space = {
         name: values for name, values in _space(defaults, whole.is_sequences).items() if name not in fixed
     }
@@ -62,7 +72,7 @@ def tune_model(
     search = _Search(studied, choosing, workspace, parent, deadline, studied is not whole, may_slow)
     with workspace.monitor.stage("tune", deadline - time.monotonic(), "seconds"):
         best = search.run(defaults, space, TRIAL_SHARE * options.budget_seconds)
-        result = evaluate(best.contents, reporting)
+        result, untuned = (evaluate(each.contents, reporting) for each in (best, search.first or best))
     contents = best.contents if studied is whole else train(whole, best.resolved, workspace, parent, may_slow)
     contents.report["tuning"] = {
         **result.model_dump(include={"kind", "metric", "score", "interval", "coverage"}),
@@ -70,7 +80,15 @@ def tune_model(
         "trained_again_on_all": studied is not whole,
         "best_trial": best.number,
         "trials": search.trials,
+        "defaults_score": untuned.score,
+        "beats_defaults": untuned.score < result.interval[0],
     }
+    if not contents.report["tuning"]["beats_defaults"]:
+        message = (
+            f"Tuning did not beat the defaults by more than chance: {result.score:.3f} against "
+            f"{untuned.score:.3f}, on cases that it did not choose by. Plain training will do as well."
+        )
+        contents.warnings.append(WarningInfo(code="tuning_gained_nothing", message=message))
     save(study.finish(contents), folder, workspace, parent, align_to)
 
 
@@ -90,6 +108,8 @@ def _space(defaults: ResolvedOptions, is_sequences: bool) -> dict[str, BaseDistr
     if defaults.objective == "negative":
         space["negatives"] = IntDistribution(3, 25, log=True)
         space["noise_exponent"] = FloatDistribution(-0.5 if is_sequences else 0.25, 1)
+    if defaults.is_tied:
+        space["weight_decay"] = FloatDistribution(0.002, 0.2, log=True)
     return space
 
 
@@ -117,6 +137,7 @@ class _Search:
     trains_again: bool  # on the whole corpus, for which time is kept back
     may_slow: bool
     trials: list[dict[str, Any]] = dataclasses.field(default_factory=list)
+    first: _Result | None = None  # with the defaults
     _reported: float = dataclasses.field(default_factory=time.monotonic)
 
     def run(
@@ -132,6 +153,7 @@ class _Search:
             best = self._try(
                 dataclasses.replace(defaults, epochs=1) if "epochs" in space else defaults, space, None
             )
+        self.first = best
         study.tell(study.ask(space), best.score)
         shortest, trial_seconds = best.seconds / 2, max(trial_seconds, 1.5 * best.seconds)
         while (
@@ -197,7 +219,12 @@ class _Search:
             now = time.monotonic()
             self.workspace.monitor.advance(now - self._reported)
             self._reported = now
-            if seconds is None or not progress.rate or progress.done / progress.rate < SETTLING_SECONDS:
+            if (
+                seconds is None
+                or progress.stage != "train"
+                or not progress.rate
+                or progress.done / progress.rate < SETTLING_SECONDS
+            ):
                 return
             if now - began + (progress.seconds_left or 0) > seconds:
                 raise _TooSlow((seconds - (now - began)) * progress.rate / (progress.total or 1))

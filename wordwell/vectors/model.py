@@ -20,8 +20,8 @@ __all__ = ["Model", "ModelContents", "Neighbours", "write_model"]
 class Model(ModelFolder):
     """Word vectors, opened from a model folder. Every answer is exact, and any thread may ask.
 
-    The methods that rank words take the filters `allow`, `deny`, `min_count` and `min_score`. An unknown
-    word raises WordwellError, with spelling suggestions.
+    The methods that rank words take the filters `allow`, `deny`, `min_count`, `min_score` and `where`. An
+    unknown word raises WordwellError, with spelling suggestions.
     """
 
     def similar(
@@ -56,6 +56,12 @@ class Model(ModelFolder):
         query = {"word": None if word is None else listed(word), "before": before, "after": after}
         return self._ask(kinds.CONTEXT, query, k=k, by=by, **filters)
 
+    def recommend(
+        self, items: str | Iterable[str] = (), k: int = 10, **filters: Unpack[Filters]
+    ) -> Neighbours:
+        """What goes with an item, a basket, or a history, oldest first. Unknown items are skipped."""
+        return self._ask(kinds.RECOMMEND, {"items": items}, k=k, **filters)
+
     def similarity(self, a: str | Sequence[str], b: str | Sequence[str]) -> float:
         """The cosine of two words, or of the means of two sets of words."""
         return self._ask(kinds.SIMILARITY, {"a": listed(a), "b": listed(b)}).score
@@ -85,6 +91,8 @@ class Model(ModelFolder):
     def warm_up(self) -> None:
         """Touch all that a search reads, so that the first real one is as quick as the rest."""
         self.index.nearest(np.ones((1, self.manifest.dim)), 1)
+        if self.pipeline.opaque:
+            self.recommend()
 
     def __getitem__(self, words: str | Iterable[str]) -> np.ndarray:
         """A word's vector, or a matrix with a row for each of several words."""

@@ -2,9 +2,8 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, triu
 
-from wordwell.training.recipe.lexicon import Lexicon
 from wordwell.vectors.analysis.alignment import unit_rows
 
 SAMPLE_TOKENS, STRETCHES = 1_500_000, 64
@@ -17,12 +16,11 @@ SEPARATION = 0.25  # more would part the words that people do call related, such
 class Collocates:
     """From a sample of the corpus."""
 
-    def __init__(self, lexicon: Lexicon) -> None:
-        tokens, size = lexicon.corpus.tokens, len(lexicon.keys)
+    def __init__(self, tokens: NDArray, word_of: NDArray, size: int) -> None:
         if len(tokens) > SAMPLE_TOKENS:
             starts = np.arange(STRETCHES) * (len(tokens) // STRETCHES)
             tokens = np.concatenate([tokens[start : start + SAMPLE_TOKENS // STRETCHES] for start in starts])
-        words = np.append(lexicon.word_of, -2)[tokens].astype(np.int64)  # −2 ends a sentence
+        words = np.append(word_of, -2)[tokens].astype(np.int64)  # −2 ends a sentence
         codes = []
         for gap in range(1, REACH + 1):
             first, second = words[:-gap], words[gap:]
@@ -31,6 +29,14 @@ class Collocates:
         pairs, counts = np.unique(np.concatenate(codes), return_counts=True)
         self._followed = csr_array((counts, np.divmod(pairs, size)), (size, size))
         self._counts = np.bincount(words[words >= 0], minlength=size)
+
+    def pairs(self) -> NDArray:
+        """Those that meet more than by chance, in either order, with the lower row first."""
+        pairs = triu(self._followed + self._followed.T).tocoo()
+        rarer = np.minimum(self._counts[pairs.row], self._counts[pairs.col])
+        return np.c_[pairs.row, pairs.col][pairs.data >= np.maximum(2, LEAST_SHARE / 2 * rarer)].astype(
+            np.int32
+        )
 
     def separate(self, vectors: NDArray) -> None:
         """Take out of each vector, in place, some of what its word owes to its fixed expressions.

@@ -36,7 +36,7 @@ class ResolvedOptions:
     rate_exponent: float
     position_weights: bool
     spelling: bool
-    weight_decay: float
+    weight_decay: float | None  # if None, held-out events choose it
     min_count: int
     max_vocab: int | None
     subsample: float
@@ -85,7 +85,7 @@ def choose(
 
     chosen = _plain(options, objective, tokens, counts, items)
     if objective == "sampled_softmax":
-        chosen |= _for_items(tokens, counts, ordered)
+        chosen |= _for_items(tokens, ordered)
     elif not (plain or items):
         chosen |= _for_text(options, objective, tokens, counts)
     if has_parent:
@@ -180,21 +180,20 @@ def _for_text(options: TrainOptions, objective: str, tokens: int, counts: NDArra
     }
 
 
-def _for_items(tokens: int, counts: NDArray, ordered: bool) -> dict[str, Any]:
+def _for_items(tokens: int, ordered: bool) -> dict[str, Any]:
     return {
         "architecture": "cbow",
-        "dim": 95,  # with the bias, a whole number of machine vectors
-        "window": 12,
-        "epochs": min(40, 30 * (400_000 / tokens) ** 0.33),
+        "window": 20,
+        "epochs": min(30, 20 * (400_000 / tokens) ** 0.33),
         "learning_rate": 0.05,
         "init_scale": 3,
         "position_weights": ordered,
-        "weight_decay": 0.02,
+        "weight_decay": None,
         "subsample": 0,
         "negatives": 28,
         "noise_exponent": 0.75,
         "cbow_gradient": "mean",
-        "vectors": "input",
+        "vectors": "fused",
     }
 
 

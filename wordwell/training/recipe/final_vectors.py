@@ -43,7 +43,7 @@ def model_contents(
         sides = [fusion.standardized(side, by_word, resolved.center) for side in (inputs, outputs)]
         vectors = fusion.fuse(sides, (1, resolved.output_weight), by_word, resolved.dim)
         if not lexicon.corpus.is_sequences:
-            Collocates(lexicon).separate(vectors)
+            Collocates(lexicon.corpus.tokens, lexicon.word_of, size).separate(vectors)
     else:
         vectors = _COMBINATIONS[resolved.vectors](inputs, outputs)
         if resolved.center:

@@ -47,7 +47,7 @@ def kernel_config(resolved: ResolvedOptions) -> KernelConfig:
         learnt_columns=learnt_columns * resolved.position_weights,
         position_rate=POSITION_RATE,
         bias_column=resolved.dim if tied else -1,
-        decay=float(resolved.weight_decay),
+        decay=float(resolved.weight_decay or 0),
         subwords=resolved.subwords,
         group=group,
         reuse=CBOW_GROUP // group if cbow and resolved.shared_negatives and sampled else 1,

@@ -10,10 +10,12 @@ from wordwell.progress import Monitor
 from wordwell.text.tokens.pipeline import PHRASE_JOINER
 from wordwell.text.tokens.token_ids import EncodedCorpus
 from wordwell.training.recipe import fusion
+from wordwell.training.recipe.collocates import Collocates
 from wordwell.training.recipe.final_vectors import composing_arrays
 from wordwell.training.recipe.text_weights import text_weights
+from wordwell.training.regression import ROUNDS
 from wordwell.training.teacher.encoder import Encoder
-from wordwell.training.teacher.texts import ROUNDS, fit_rows, sample_texts
+from wordwell.training.teacher.texts import fit_rows, sample_texts
 from wordwell.training.teacher.words import taught_vectors
 from wordwell.vectors.analysis.alignment import unit_rows
 from wordwell.vectors.model import ModelContents
@@ -61,6 +63,12 @@ def teach(
 
     arrays = {name: array for name, array in contents.arrays.items() if name != "text_weights"}
     arrays |= {"text_rows": text_rows.astype(np.float16), **vocabulary_arrays(row_of, "text_")}
+    word_of = {key: row for row, key in enumerate(contents.keys)}
+    collocates = Collocates(
+        corpus.tokens, np.array([word_of.get(key, -1) for key in corpus.keys]), len(word_of)
+    )
+    collocates.separate(vectors)
+    arrays["collocates"] = collocates.pairs()
     arrays["teacher_trust"] = np.pad(trust, (0, len(vectors) - len(trust)))
     if "ngram_hashes" in arrays:
         arrays |= composing_arrays(arrays["input_rows"][contents.trained], vectors[contents.trained])

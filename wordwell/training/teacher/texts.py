@@ -5,12 +5,12 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from wordwell.progress import Monitor
+from wordwell.training.regression import ridge_regression
 
 SAMPLE_TOKENS, STRETCH = 300_000, 5_000  # a larger corpus is sampled in stretches
 LONGEST_TEXT = 48  # tokens; a longer sentence is cut
 FEWEST_TOKENS, MOST_COPIES, KEPT_IN_COPY = 60_000, 6, 0.6  # a smaller corpus is filled up with thinned copies
 RIDGE, PRIOR = 0.3, 0.5  # how hard a row is drawn to the teacher's vector of its word, and at what length
-ROUNDS = 25
 
 
 def sample_texts(tokens: NDArray, seed: int) -> list[NDArray]:
@@ -40,23 +40,5 @@ def fit_rows(
     bags.data = (1 + np.log(bags.data)) * weights[seen][bags.indices]
     bags.data /= np.repeat(np.sqrt((bags**2).sum(axis=1)), np.diff(bags.indptr))
     rows = PRIOR * alone
-    rows[seen] += _conjugate_gradients(bags, targets - targets.mean(axis=0) - bags @ rows[seen], monitor)
+    rows[seen] += ridge_regression(bags, targets - targets.mean(axis=0) - bags @ rows[seen], RIDGE, monitor)
     return rows * weights[:, None]
-
-
-def _conjugate_gradients(bags: csr_array, targets: NDArray, monitor: Monitor) -> NDArray:
-    """Solves (BᵀB + RIDGE) X = Bᵀ targets for all columns at once, without forming BᵀB."""
-    transposed = bags.T.tocsr()
-    diagonal = (transposed**2).sum(axis=1)[:, None] + np.float32(RIDGE)
-    residual = transposed @ targets
-    solution, direction, before = np.zeros_like(residual), np.zeros_like(residual), np.float32(1)
-    for _ in range(ROUNDS):
-        scaled = residual / diagonal
-        size = np.einsum("ij,ij->j", residual, scaled) + np.float32(1e-20)
-        direction, before = scaled + size / before * direction, size
-        image = transposed @ (bags @ direction) + np.float32(RIDGE) * direction
-        step = size / (np.einsum("ij,ij->j", direction, image) + np.float32(1e-20))
-        solution += step * direction
-        residual -= step * image
-        monitor.advance(1)
-    return solution

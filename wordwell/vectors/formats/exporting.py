@@ -1,27 +1,30 @@
 """Writes a model in the formats of other tools, as a stream of bytes."""
 
+import csv
+import io
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from wordwell.errors import WordwellError
+from wordwell.limits import Limits
 from wordwell.schema.exports import SYNONYM_WORDS, ExportFormat, ExportOptions
-from wordwell.text.tokens.pipeline import PHRASE_JOINER
+from wordwell.vectors.formats import synonyms
 from wordwell.vectors.formats.decimals import SPACE, TAB, format_rows
 from wordwell.vectors.formats.npz import npz_members
 from wordwell.vectors.formats.zip_stream import Member, zip_stream
 from wordwell.vectors.model import Model
 
 BLOCK_NUMBERS = 1 << 17  # formatted at a time: about a megabyte of text
-SYNONYM_BLOCK = 256  # words searched at a time
+RANKED_AT_ONCE = 256
 
 # What would end a key early, in the files that are split at spaces and in those that are split at lines.
 _ENDS_FIELD = re.compile(r"[\x00-\x20]")
 _ENDS_CELL = re.compile(r"[\x00-\x1f]|^[\s\ufeff]+$")  # JavaScript's trim() takes U+FEFF too
-_FORMULA = re.compile(r'\s*(?:"|[-+=@](?![\d.]*$))')
 
 
 @dataclass(frozen=True)
@@ -38,8 +41,16 @@ class Export:
         return next(self.chunks)
 
 
-def export(model: Model, format: ExportFormat, options: ExportOptions | None = None) -> Export:
-    """Only the keys are read before this returns; the vectors are read as the chunks are."""
+def export(
+    model: Model,
+    format: ExportFormat,
+    options: ExportOptions | None = None,
+    rejected: Collection[str] | None = None,
+) -> Export:
+    """Only the keys are read before this returns; the vectors are read as the chunks are.
+
+    The service gives the `rejected` synonyms from its list. Without it, `options.rejected` is a review file.
+    """
     options = options or ExportOptions()
     if format == "npz":
         if options.words:
@@ -51,13 +62,24 @@ def export(model: Model, format: ExportFormat, options: ExportOptions | None = N
     notes = []
     if untrained := len(model.trained) - np.count_nonzero(model.trained):
         notes.append(f"Keys that got no training are left out: {untrained:,}.")
-    if format == "synonyms":
+    if format == "neighbours":
+        if marked := sum(synonyms.as_cell(key) != key for key in model):
+            notes.append(
+                f"Keys that a spreadsheet would run as formulas have an apostrophe first: {marked:,}."
+            )
+        return Export(_neighbours(model, rows, options), notes)
+    if format in ("synonyms", "synonyms-review"):
+        if rejected is None:
+            rejected = synonyms.read_rejected(Path(options.rejected), Limits()) if options.rejected else []
         if not options.words and len(rows) > SYNONYM_WORDS:
             notes.append(
                 f"Only the first {SYNONYM_WORDS:,} of {len(rows):,} words are used. Set words for more."
             )
             rows = rows[:SYNONYM_WORDS]
-        return Export(_synonyms(model, rows, options.k, options.min_score), notes)
+        if synonyms.is_strict(model, options) and not model.text_vocabulary:
+            notes.append("With no teacher, the rules join only forms and spellings of one word.")
+        write = synonyms.rules if format == "synonyms" else synonyms.review
+        return Export(write(model, rows, options, rejected), notes)
     renamed = _renamed(model, rows, format)
     if renamed:
         row, name = next(iter(renamed.items()))
@@ -91,8 +113,7 @@ def _renamed(model: Model, rows: np.ndarray, format: ExportFormat) -> dict[int, 
     for part in _parts(model, rows):
         for row, key in zip(part.tolist(), model.vocabulary.keys_of(part.tolist()), strict=True):
             stem = unfit.sub("_", key)
-            if for_table and _FORMULA.match(stem):
-                stem = f"'{stem}"  # a spreadsheet then takes it as text
+            stem = synonyms.as_cell(stem) if for_table else stem
             if stem != key:
                 name = stem
                 while name in taken or name in model.vocabulary:
@@ -137,25 +158,22 @@ def _metadata(model: Model, rows: np.ndarray, renamed: dict[int, str]) -> Iterat
         yield _lines(names)
 
 
-def _synonyms(model: Model, rows: np.ndarray, k: int, min_score: float) -> Iterator[bytes]:
-    """One-way rules, `word => word, near, ...`: being among the nearest is neither mutual nor transitive."""
-    yield f"# Up to {k} nearest words with a cosine of {min_score} or more. Review before use.\n".encode()
-    index = model.index.among(np.ones(rows.max(initial=0) + 1, bool))
-    for start in range(0, len(rows), SYNONYM_BLOCK):
-        part = rows[start : start + SYNONYM_BLOCK]
-        near = index.nearest(model.vectors[part], k, part[:, None], min_score).rows
-        rules = []
-        for row, found in zip(part, near, strict=True):
-            terms = [_term(model, key) for key in model.vocabulary.keys_of([row, *found[found >= 0]])]
-            distinct = list(dict.fromkeys(filter(None, terms)))
-            if terms[0] and len(distinct) > 1:
-                rules.append(f"{terms[0]} => {', '.join(distinct)}".encode())
-        yield _lines(rules)
-
-
-def _term(model: Model, key: str) -> str:
-    """A key in Solr's syntax; empty for signs like `...` or `½`, for which Lucene refuses the whole file."""
-    if not any(letter.isalpha() or letter.isdecimal() for letter in key):
-        return ""
-    words = (key.replace(PHRASE_JOINER, " ") if model.pipeline.phrases else key).split()
-    return re.sub(r"[\\,#]|=(?=>)", r"\\\g<0>", " ".join(words))
+def _neighbours(model: Model, rows: np.ndarray, options: ExportOptions) -> Iterator[bytes]:
+    yield synonyms.csv_line(["key", "rank", "neighbour", "score"])
+    k = options.k or 10
+    for start in range(0, len(rows), RANKED_AT_ONCE):
+        part = rows[start : start + RANKED_AT_ONCE, None]
+        if options.ranking == "recommend":
+            found = model.blend.rank(list(part), k, list(part), min_score=options.min_score)
+        else:
+            found = model.index.nearest(model.vectors[part[:, 0]], k, part, options.min_score)
+        lines, places = np.nonzero(found.rows >= 0)
+        keys, others = (
+            map(synonyms.as_cell, model.vocabulary.keys_of(each.tolist()))
+            for each in (part[lines, 0], found.rows[lines, places])
+        )
+        scores = (f"{score:.6g}" for score in found.scores[lines, places].tolist())
+        csv.writer(text := io.StringIO()).writerows(
+            zip(keys, (places + 1).tolist(), others, scores, strict=True)
+        )
+        yield text.getvalue().encode()

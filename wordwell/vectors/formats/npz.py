@@ -14,14 +14,13 @@ from wordwell.limits import MIB, Limits
 from wordwell.schema.base import parse_options
 from wordwell.schema.options import TrainOptions
 from wordwell.vectors.formats.keys import AS_WRITTEN, check_memory
+from wordwell.vectors.formats.npz_arrays import WAY_OUT, checked, misfit, training_arrays
 from wordwell.vectors.formats.word2vec import bad_file, check_finite
 from wordwell.vectors.formats.zip_stream import Member
 from wordwell.vectors.store.folder import ModelContents, ModelFolder
 from wordwell.vectors.store.manifest import Manifest, parse_manifest
 
 MOST_ARRAYS = 64
-TREE_DOUBLINGS = 8  # paths of up to 256 nodes; a Huffman tree of int64 counts has under 100
-WAY_OUT = "Export it again, or write it with numpy.savez(file, words=..., vectors=...)."
 
 
 def npz_members(model: ModelFolder) -> Iterator[Member]:
@@ -74,9 +73,9 @@ def read_npz(files: Iterable[tuple[str, Path]], limits: Limits) -> ModelContents
     for part in _parts(len(vectors), vectors[0].nbytes):
         with np.errstate(over="ignore"):
             check_finite(vectors[part].astype(np.float32), part.start)
-    counts = _checked(arrays, "counts", np.int64, (len(keys),))
+    counts = checked(arrays, "counts", np.int64, (len(keys),))
     if counts is not None and counts.min() < 0:
-        raise _misfit("counts")
+        raise misfit("counts")
     imported = {"imported": {"format": "npz"}}
     if "manifest" not in arrays:
         return ModelContents(keys, vectors, AS_WRITTEN, counts, report=imported)
@@ -86,12 +85,12 @@ def read_npz(files: Iterable[tuple[str, Path]], limits: Limits) -> ModelContents
         vectors,
         manifest.pipeline,
         counts,
-        _checked(arrays, "trained", np.bool, (len(keys),)),
+        checked(arrays, "trained", np.bool, (len(keys),)),
         manifest.options,
         manifest.loss,
         manifest.held_out_loss,
         {**manifest.report, **imported},
-        _training_arrays(arrays, len(keys), vectors.shape[1]),
+        training_arrays(arrays, len(keys), vectors.shape[1]),
         manifest.warnings,
     )
 
@@ -145,7 +144,7 @@ def _keys(words: np.ndarray, limits: Limits) -> list[str]:
 def _manifest(array: np.ndarray, limits: Limits) -> Manifest:
     """Queries and further training read its options, so they are held to the bounds of a request's."""
     if array.dtype.kind != "U" or array.ndim or array.nbytes > limits.body_bytes:
-        raise _misfit("manifest")
+        raise misfit("manifest")
     try:
         manifest = parse_manifest(array.item().encode())
         known = {name: manifest.options[name] for name in manifest.options.keys() & TrainOptions.model_fields}
@@ -153,78 +152,9 @@ def _manifest(array: np.ndarray, limits: Limits) -> Manifest:
     except (WordwellError, ValueError, SystemError, RecursionError) as error:
         if isinstance(error, WordwellError) and error.code == "newer_format":
             raise
-        raise _misfit("manifest") from None
+        raise misfit("manifest") from None
     if not np.isfinite([*manifest.loss, *manifest.held_out_loss]).all():
-        raise _misfit("manifest")
+        raise misfit("manifest")
     return manifest.model_copy(
         update={"options": {**manifest.options, **parsed.model_dump(include=set(known))}}
     )
-
-
-def _training_arrays(arrays: Mapping[str, np.ndarray], words: int, dim: int) -> dict[str, np.ndarray]:
-    """Compiled code indexes by these arrays unchecked, so each must have the shape that the others imply."""
-    if "ngram_buckets" in arrays:
-        return _fasttext_arrays(arrays, dim)
-    width = arrays["input_rows"].shape[-1:] if "input_rows" in arrays else (dim,)
-    ngrams = np.size(arrays.get("ngram_hashes", ()))
-    subwords = {
-        "ngram_hashes": (np.uint64, (max(1, ngrams),)),
-        "ngram_vectors": (np.float32, (ngrams, *width)),
-        "ngram_transform": (np.float32, (*width, dim)),
-        "ngram_offset": (np.float32, (dim,)),
-    }
-    layout: dict[str, tuple[type, tuple[int, ...]]] = {
-        "input_rows": (np.float32, (words, *width)),
-        "output_rows": (np.float32, (words - ("tree_parents" in arrays), *width)),
-        "tree_parents": (np.int32, (2 * words - 1,)),
-        "position_weights": (
-            np.float32,
-            (max(1, len(np.atleast_1d(arrays.get("position_weights", ())))), *width),
-        ),
-        "biases": (np.float32, (words,)),
-        **subwords,
-    }
-    found = {name: array for name in layout if (array := _checked(arrays, name, *layout[name])) is not None}
-    if width not in ((dim,), (dim / 2,)):
-        raise _misfit("input_rows")
-    needed = {"input_rows", "output_rows", *(subwords if subwords.keys() & found.keys() else ())}
-    if found and (missing := needed - found.keys()):
-        raise _misfit(min(missing))
-    if "tree_parents" in found and not _is_tree(found["tree_parents"]):
-        raise _misfit("tree_parents")
-    return found
-
-
-def _fasttext_arrays(arrays: Mapping[str, np.ndarray], dim: int) -> dict[str, np.ndarray]:
-    buckets = _checked(
-        arrays, "ngram_buckets", np.float32, (max(1, arrays["ngram_buckets"].size // dim), dim)
-    )
-    lengths = _checked(arrays, "ngram_lengths", np.int32, (2,))
-    if buckets is None or lengths is None:
-        raise _misfit("ngram_lengths")
-    return {"ngram_buckets": buckets, "ngram_lengths": lengths}
-
-
-def _checked(
-    arrays: Mapping[str, np.ndarray], name: str, dtype: type, shape: tuple[int, ...]
-) -> np.ndarray | None:
-    if name not in arrays:
-        return None
-    if arrays[name].shape != shape or not np.can_cast(arrays[name].dtype, dtype, "same_kind"):
-        raise _misfit(name)
-    return arrays[name].astype(dtype, copy=False)
-
-
-def _is_tree(links: np.ndarray) -> bool:
-    """Each inner node has one child for each code, and every node leads to the root, whose link is −1."""
-    if not np.array_equal(np.sort(links), np.arange(-1, len(links) - 1)):
-        return False
-    root = links.argmin()
-    ancestors = np.where(links < 0, root, (len(links) + 1) // 2 + links // 2)
-    for _ in range(TREE_DOUBLINGS):
-        ancestors = ancestors[ancestors]
-    return bool((ancestors == root).all())
-
-
-def _misfit(name: str) -> WordwellError:
-    return bad_file(f"{name} in the npz is missing, damaged or does not fit the vectors. {WAY_OUT}")

@@ -6,8 +6,9 @@ import numpy as np
 
 from wordwell.errors import WordwellError
 from wordwell.schema.queries import ContextOptions, ContextQuery, listed
+from wordwell.vectors.queries.filters import allowed_index
 from wordwell.vectors.queries.lookup import Lookup
-from wordwell.vectors.queries.ranking import Neighbours, Target, allowed_index, neighbours_of
+from wordwell.vectors.queries.ranking import Neighbours, Target, neighbours_of
 from wordwell.vectors.search.index import highest
 from wordwell.vectors.store.folder import ModelFolder
 

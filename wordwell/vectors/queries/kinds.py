@@ -6,7 +6,7 @@ from typing import Any
 
 from wordwell.errors import WordwellError
 from wordwell.schema import queries as schema
-from wordwell.vectors.queries import comparisons, context, ranking, texts
+from wordwell.vectors.queries import comparisons, context, ranking, recommend, texts
 from wordwell.vectors.queries.lookup import Lookup
 from wordwell.vectors.store.folder import ModelFolder
 
@@ -27,6 +27,7 @@ LOGIC: dict[schema.QueryKind, Logic] = {
     schema.SIMILAR: Logic(ranking.similar_target, ranking.rank_by_cosine),
     schema.ANALOGY: Logic(ranking.analogy_target, ranking.rank_by_cosine),
     schema.CONTEXT: Logic(context.context_target, context.rank_contexts),
+    schema.RECOMMEND: Logic(recommend.basket_of, recommend.recommend),
     schema.SIMILARITY: Logic(comparisons.similarity),
     schema.ODD_ONE_OUT: Logic(comparisons.odd_one_out),
     schema.VECTOR: Logic(texts.word_vector),

@@ -1,7 +1,7 @@
 """Queries that rank the vocabulary: each is turned into vectors, and all go through the one top-k."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 
 from wordwell.errors import WordwellError
 from wordwell.schema.queries import AnalogyOptions, AnalogyQuery, Filter, RankOptions, SimilarQuery
+from wordwell.vectors.queries.filters import allowed_index
 from wordwell.vectors.queries.lookup import Entries, Entry, Lookup, composed_words, matched, matched_keys
-from wordwell.vectors.search.index import Index, Ranking
+from wordwell.vectors.search.index import Ranking
 from wordwell.vectors.store.folder import ModelFolder
 
 MOST_UNKNOWN = 20  # of a filter's words that an answer lists: each answer of a batch repeats them
@@ -33,24 +34,6 @@ class Target(NamedTuple):
 NO_FILTER = Filter()
 
 
-def allowed_index(model: ModelFolder, only: Filter) -> tuple[Index, list[str]]:
-    """The index of the words that may answer, and the words in the two lists that the model does not know."""
-    if not only.bars_words:
-        return model.index, []
-    allowed = np.full(model.manifest.words, only.allow is None)
-    unknown = []
-    for words, verdict in (only.allow, True), (only.deny, False):
-        rows, missing = rows_of(model, words or ())
-        allowed[rows] = verdict
-        unknown += missing
-    if only.min_count is not None:
-        if model.counts is None:
-            message = "min_count needs the words' counts, and this model was imported without them."
-            raise WordwellError("invalid_request", f"{message} Use allow instead.", param="min_count")
-        allowed &= model.counts >= only.min_count
-    return model.index.among(allowed), unknown
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Neighbours(Sequence[tuple[str, float]]):
     """A list of (word, score) pairs, whose columns are there too."""
@@ -61,6 +44,8 @@ class Neighbours(Sequence[tuple[str, float]]):
     unknown: Sequence[str] = ()
     """The words of the query that the model does not know, where the query can do without them."""
     unknown_in_filter: Sequence[str] = ()
+    attributes: list[dict[str, str]] | None = None
+    """Of each result, from the model's catalogue."""
 
     @property
     def matched(self) -> dict[str, str]:
@@ -73,10 +58,13 @@ class Neighbours(Sequence[tuple[str, float]]):
         return composed_words(self.entries)
 
     def to_json(self) -> dict[str, Any]:
-        fields = {
+        fields: dict[str, Any] = {
             "results": [{"word": word, "score": score} for word, score in self],
             **matched(self.entries),
         }
+        if self.attributes is not None:
+            for result, attributes in zip(fields["results"], self.attributes, strict=True):
+                result["attributes"] = attributes
         if self.unknown:
             fields["unknown"] = self.unknown
         if self.unknown_in_filter:
@@ -181,7 +169,14 @@ def neighbours_of(
             rows, scores = rows[rows >= 0], scores[rows >= 0]
         words = model.vocabulary.keys_of(rows.tolist())
         answers.append(
-            Neighbours(words, scores, target.entries, target.unknown, unknown_in_filter[:MOST_UNKNOWN])
+            Neighbours(
+                words,
+                scores,
+                target.entries,
+                target.unknown,
+                unknown_in_filter[:MOST_UNKNOWN],
+                model.attributes.of(rows) if model.attributes else None,
+            )
         )
     return answers
 
@@ -208,11 +203,3 @@ def no_direction() -> WordwellError:
 def _zero_vector(entry: Entry) -> WordwellError:
     message = f"The vector of {entry.key!r} is all zeros, so it has no direction. Ask about another word."
     return WordwellError("zero_query", message, word=entry.key)
-
-
-def rows_of(model: ModelFolder, words: Collection[str]) -> tuple[list[int], list[str]]:
-    """The rows of those that the model has, and the others."""
-    rows = {word: model.row_of(word) for word in words}
-    return [row for row in rows.values() if row is not None], [
-        word for word, row in rows.items() if row is None
-    ]

@@ -37,20 +37,20 @@ class Index:
 
     @classmethod
     def build(cls, vectors: np.ndarray) -> Self:
-        vectors = _read_only(np.ascontiguousarray(vectors, np.float32))
+        vectors = read_only(np.ascontiguousarray(vectors, np.float32))
         shape = codes_shape(*vectors.shape)
         codes = np.full(shape, ROW_BIAS, np.uint8)
         scales = np.full((shape[0], BLOCK_ROWS), np.nan, np.float32)
         errors = np.zeros(2)
         round_rows(vectors, codes, scales, errors)
-        return cls(vectors, _read_only(codes), _read_only(scales), _read_only(errors))
+        return cls(vectors, read_only(codes), read_only(scales), read_only(errors))
 
     def among(self, allowed: np.ndarray) -> Self:
         """The same index, ranking only rows where `allowed` is true, and none past its end."""
         allowed = allowed[: len(self.vectors)]
         scales = np.full_like(self.scales, np.nan)
         np.copyto(scales.reshape(-1)[: len(allowed)], self.scales.reshape(-1)[: len(allowed)], where=allowed)
-        return replace(self, scales=_read_only(scales))
+        return replace(self, scales=read_only(scales))
 
     @cached_property
     def rankable(self) -> np.ndarray:
@@ -140,7 +140,7 @@ def _passes(queries: int, excluded: Excluded) -> Iterator[tuple[slice, np.ndarra
         yield part, np.fromiter(chain(starts, *excluded[part]), np.int64)
 
 
-def _read_only(array: np.ndarray) -> np.ndarray:
+def read_only(array: np.ndarray) -> np.ndarray:
     """Like a memory map, so that both kinds of index run the same compiled code."""
     view = array.view()
     view.flags.writeable = False

@@ -14,8 +14,10 @@ from wordwell.errors import WordwellError
 from wordwell.schema.warnings import WarningInfo
 from wordwell.text.tokens.pipeline import Pipeline
 from wordwell.vectors.queries.spelling import Speller
+from wordwell.vectors.search.blending import Blend
 from wordwell.vectors.search.index import Index, codes_shape
 from wordwell.vectors.search.int8_dot import BLOCK_ROWS
+from wordwell.vectors.store.attributes import Attributes
 from wordwell.vectors.store.manifest import MANIFEST_FILE, FileRecord, Manifest, damaged, read_manifest
 from wordwell.vectors.store.vocabulary import Vocabulary, vocabulary_arrays
 
@@ -38,6 +40,10 @@ class ModelContents:
     report: dict[str, Any] = field(default_factory=dict)
     arrays: Mapping[str, np.ndarray] = field(default_factory=dict)
     warnings: list[WarningInfo] = field(default_factory=list)
+
+    @cached_property
+    def blend(self) -> Blend:
+        return Blend.of(self.arrays, self.vectors, self.counts, self.options)
 
 
 def write_model(folder: Path, contents: ModelContents) -> None:
@@ -155,6 +161,14 @@ class ModelFolder:
     def text_vocabulary(self) -> Vocabulary | None:
         """The keys of the `text_rows` that were fitted to a teacher."""
         return Vocabulary(self.arrays, "text_") if "text_rows" in self.arrays else None
+
+    @cached_property
+    def attributes(self) -> Attributes | None:
+        return Attributes(self.arrays) if "attributes" in self.arrays else None
+
+    @cached_property
+    def blend(self) -> Blend:
+        return Blend.of(self.arrays, self.vectors, self.counts, self.manifest.options)
 
     @cached_property
     def speller(self) -> Speller:
