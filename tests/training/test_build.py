@@ -169,7 +169,7 @@ def test_items_on_repeat_train_at_a_lower_rate_unless_the_user_set_it(tmp_path):
         (file := tmp_path / f"{plays}.txt").write_text("\n".join(map(" ".join, songs)))
         return [Source(file, ReadOptions(format="sequences"))]
 
-    options, looped = {"window": 20, "epochs": 14, "threads": 1}, playlists(5)
+    options, looped = {"architecture": "skipgram", "window": 20, "epochs": 14, "threads": 1}, playlists(5)
     usual = train(tmp_path, playlists(1), **options).manifest.options["learning_rate"]
     model = train(tmp_path, looped, **options)
     assert model.manifest.options["learning_rate"] < usual

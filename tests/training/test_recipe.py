@@ -106,7 +106,7 @@ def test_spelling_places_a_rare_word_but_no_number_and_composes_no_unknown_one(t
     assert np.mean([model.similarity(stem, stem + "ed") for stem in stems[0]]) > 0.3
     assert np.mean([model.similarity(stem, stem + "ed1") for stem in stems[0]]) < 0.1
     assert not [name for name in model.arrays if name.startswith("ngram")]
-    with pytest.raises(WordwellError, match="not in the model"):
+    with pytest.raises(WordwellError, match="is not in the"):
         model.vector(stems[0][0] + "er")
 
 

@@ -1,11 +1,12 @@
 """Threads: the merge of their rows, results that repeat, and runs that resume."""
 
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from tests.training.corpora import MODES, every_mode_id, topic_sentences, train
+from tests.training.corpora import MODES, every_mode_id, topic_purity, topic_sentences, train
 from wordwell.machine import usable_cores, usable_memory
 from wordwell.progress import Monitor
 from wordwell.training.checkpoints import Checkpoints
@@ -86,6 +87,16 @@ def test_a_resumed_run_ends_on_the_same_bytes(tmp_path, stopped_job):
     straight = train(tmp_path, SENTENCES, **RESUMED)
     assert stopped_job.resumed_at() > 0.3
     assert same_bytes(resumed, straight) and resumed.manifest.loss == straight.manifest.loss
+
+
+def test_a_run_of_format_1_is_resumed_with_the_options_that_it_had(tmp_path):
+    job = Job(tmp_path)
+    job.stops = False
+    shutil.copy(Path(__file__).with_name("checkpoint-1.npz"), job.file)
+    model = train(tmp_path, topic_sentences(), workspace=job.workspace, dim=16, threads=1)
+    assert 0.5 < job.resumed_at() < 0.6 and topic_purity(model) == 1
+    assert (model.manifest.options["epochs"], model.manifest.options["vectors"]) == (100, "average")
+    assert model.manifest.loss[50] == pytest.approx(model.manifest.loss[52], rel=0.05)
 
 
 @pytest.mark.parametrize("fault", ["other options", "cut short", "a changed byte"])

@@ -10,7 +10,7 @@ from wordwell.schema.options import TuneOptions
 from wordwell.text.files.source import Source
 from wordwell.training import tuning
 from wordwell.training.build import Workspace, read_corpus
-from wordwell.training.holdout import hold_out_last_items
+from wordwell.training.items.holdout import hold_out
 from wordwell.vectors.model import Model
 
 TOPICS = "abcdefgh"
@@ -40,7 +40,7 @@ def tune(folder, corpus, test=None, **options):
 def test_holding_out_leaves_no_trace_of_the_last_items(tmp_path):
     histories = [["x"], ["a", "b", "secret"], ["b", "a"], ["c", "b", "b"], ["y"], ["b", "c"]]
     corpus = read_corpus(source(tmp_path, histories, "sequences"), TuneOptions(), Workspace(tmp_path))
-    studied, test = hold_out_last_items(corpus, tmp_path / "studied", seed=1)
+    studied, test = hold_out(corpus, True, tmp_path, seed=1)
     assert [line for line in studied.sentences() if line] == [
         ["x"],
         ["a", "b"],
@@ -50,7 +50,7 @@ def test_holding_out_leaves_no_trace_of_the_last_items(tmp_path):
         ["b"],
     ]
     assert dict(zip(studied.keys, studied.counts, strict=True)) == {"b": 4, "a": 1, "c": 1, "x": 1, "y": 1}
-    assert [case.words for case in test.cases] == [("b", "secret"), ("b", "a"), ("b", "c")]
+    assert sorted(case.words for case in test.cases) == [("b", "a"), ("b", "c"), ("b", "secret")]
 
 
 def test_sequences_are_tuned_with_no_test_file_and_published_whole(tmp_path):

@@ -1,6 +1,7 @@
 """The way from a corpus to a model folder: read, choose, train, write."""
 
 import dataclasses
+import functools
 import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -20,7 +21,7 @@ from wordwell.schema.warnings import WarningInfo
 from wordwell.text.catalogue import Catalogue, read_catalogue
 from wordwell.text.files.source import Source
 from wordwell.text.tokens.token_ids import EncodedCorpus, encode, encode_token_lists
-from wordwell.training.checkpoints import Checkpoints
+from wordwell.training.checkpoints import Checkpoints, options_of_format_1
 from wordwell.training.items.catalogue import catalogue_of, with_catalogue
 from wordwell.training.items.order import as_sets
 from wordwell.training.items.recommender import train_recommender
@@ -64,6 +65,10 @@ def build_model(
     parent: Model | None = None,
     align_to: Model | None = None,
 ) -> None:
+    if checkpoints := workspace.checkpoints:
+        checkpoints = dataclasses.replace(checkpoints, fetch=functools.cache(checkpoints.fetch))
+        workspace = dataclasses.replace(workspace, checkpoints=checkpoints)
+        options = options.model_copy(update=options_of_format_1(checkpoints))
     study = Study.of(corpus, options, workspace, parent, align_to)
     save(study.finish(study.fit(study.resolved)), folder, workspace, parent, align_to)
 

@@ -1,5 +1,7 @@
 """Saving a run's state now and then, so that another worker can take it up."""
 
+import ast
+import re
 import shutil
 import time
 import zipfile
@@ -7,11 +9,13 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # which has more options in its label, and the state of `spelling`
+_LABEL = re.compile(r"([12]) \w+\((.*)\) (\(\d+, \d+\) \d+ \d+)")
 
 
 @dataclass(frozen=True)
@@ -33,12 +37,13 @@ class Checkpointer:
 
     def restore(self) -> None:
         """Take up the last checkpoint. One that is damaged, or of another run, is ignored."""
-        if not (file := self._store.fetch()) or not zipfile.is_zipfile(file):
-            return
-        with np.load(file) as saved:
-            if saved.zip.testzip() is None and saved["label"] == self._label:
-                for name, array in self._state.items():
-                    array[...] = saved[name]
+        file = self._store.fetch()
+        (_, options, sizes), (_, own_options, own_sizes) = _parse(_label_of(file)), _parse(self._label)
+        if file and sizes == own_sizes and options.items() <= own_options.items():
+            with np.load(file) as saved:
+                if saved.zip.testzip() is None and self._state.keys() <= saved.keys():
+                    for name, array in self._state.items():
+                        array[...] = saved[name]
 
     def save_if_due(self) -> None:
         if (began := time.monotonic()) >= self._due:
@@ -50,3 +55,25 @@ class Checkpointer:
             self._file.unlink(missing_ok=True)
             # However large the model, saving takes no more than a tenth of the run.
             self._due = time.monotonic() + max(self._store.every_seconds, 9 * (time.monotonic() - began))
+
+
+def options_of_format_1(checkpoints: Checkpoints) -> dict[str, Any]:
+    """Those of a run that was under way before an upgrade. It ends as it began, whatever today's defaults."""
+    version, options, _ = _parse(_label_of(checkpoints.fetch()))
+    return options if version == "1" else {}
+
+
+def _label_of(file: Path | None) -> str:
+    with suppress(zipfile.BadZipFile, KeyError, ValueError):
+        if file and zipfile.is_zipfile(file):
+            with np.load(file) as saved:
+                return str(saved["label"])
+    return ""
+
+
+def _parse(label: str) -> tuple[str, dict[str, Any], str]:
+    """The format version, the options, and the sizes of the run."""
+    if not (parts := _LABEL.fullmatch(label)):
+        return "", {}, ""
+    call: Any = ast.parse(f"options({parts[2]})", mode="eval").body
+    return parts[1], {each.arg: ast.literal_eval(each.value) for each in call.keywords}, parts[3]

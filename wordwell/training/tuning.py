@@ -71,8 +71,8 @@ def tune_model(
     may_slow = "learning_rate" in space
     search = _Search(studied, choosing, workspace, parent, deadline, studied is not whole, may_slow)
     with workspace.monitor.stage("tune", deadline - time.monotonic(), "seconds"):
-        best = search.run(defaults, space, TRIAL_SHARE * options.budget_seconds)
-        result, untuned = (evaluate(each.contents, reporting) for each in (best, search.first or best))
+        best = search.run(defaults, space, TRIAL_SHARE * options.budget_seconds, reporting)
+        result, untuned = evaluate(best.contents, reporting), search.defaults_score
     contents = best.contents if studied is whole else train(whole, best.resolved, workspace, parent, may_slow)
     contents.report["tuning"] = {
         **result.model_dump(include={"kind", "metric", "score", "interval", "coverage"}),
@@ -80,13 +80,13 @@ def tune_model(
         "trained_again_on_all": studied is not whole,
         "best_trial": best.number,
         "trials": search.trials,
-        "defaults_score": untuned.score,
-        "beats_defaults": untuned.score < result.interval[0],
+        "defaults_score": untuned,
+        "beats_defaults": untuned < result.interval[0],
     }
     if not contents.report["tuning"]["beats_defaults"]:
         message = (
             f"Tuning did not beat the defaults by more than chance: {result.score:.3f} against "
-            f"{untuned.score:.3f}, on cases that it did not choose by. Plain training will do as well."
+            f"{untuned:.3f}, on cases that it did not choose by. Plain training will do as well."
         )
         contents.warnings.append(WarningInfo(code="tuning_gained_nothing", message=message))
     save(study.finish(contents), folder, workspace, parent, align_to)
@@ -137,12 +137,18 @@ class _Search:
     trains_again: bool  # on the whole corpus, for which time is kept back
     may_slow: bool
     trials: list[dict[str, Any]] = dataclasses.field(default_factory=list)
-    first: _Result | None = None  # with the defaults
+    defaults_score: float = 0
+    held_bytes: int = 0  # of the best model so far, which a trial must leave room for
     _reported: float = dataclasses.field(default_factory=time.monotonic)
 
     def run(
-        self, defaults: ResolvedOptions, space: dict[str, BaseDistribution], trial_seconds: float
+        self,
+        defaults: ResolvedOptions,
+        space: dict[str, BaseDistribution],
+        trial_seconds: float,
+        reporting: TestSet,
     ) -> _Result:
+        """Return the best trial. The defaults, tried first, are also scored on ``reporting``, which chooses nothing."""
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         sampler = optuna.samplers.TPESampler(n_startup_trials=RANDOM_TRIALS, seed=defaults.seed % 2**32)
         study = optuna.create_study(direction="maximize", sampler=sampler)
@@ -153,7 +159,7 @@ class _Search:
             best = self._try(
                 dataclasses.replace(defaults, epochs=1) if "epochs" in space else defaults, space, None
             )
-        self.first = best
+        self.defaults_score = evaluate(best.contents, reporting).score
         study.tell(study.ask(space), best.score)
         shortest, trial_seconds = best.seconds / 2, max(trial_seconds, 1.5 * best.seconds)
         while (
@@ -162,6 +168,9 @@ class _Search:
             and (left := self._seconds_left(best.seconds)) > shortest
         ):
             trial = study.ask(space)
+            self.held_bytes = sum(
+                each.nbytes for each in (best.contents.vectors, *best.contents.arrays.values())
+            )
             try:
                 result = self._try(
                     dataclasses.replace(defaults, **trial.params), space, min(trial_seconds, left)
@@ -177,6 +186,7 @@ class _Search:
                 continue
             study.tell(trial, result.score)
             best = max(best, result, key=lambda each: each.score)
+            del result  # before the next trial needs the room
         return best
 
     def _seconds_left(self, best_seconds: float) -> float:
@@ -229,5 +239,9 @@ class _Search:
             if now - began + (progress.seconds_left or 0) > seconds:
                 raise _TooSlow((seconds - (now - began)) * progress.rate / (progress.total or 1))
 
-        workspace = dataclasses.replace(self.workspace, monitor=Monitor(watch), checkpoints=None)
+        limits = self.workspace.limits
+        limits = limits.model_copy(update={"job_memory_bytes": max(1, limits.job_memory - self.held_bytes)})
+        workspace = dataclasses.replace(
+            self.workspace, monitor=Monitor(watch), checkpoints=None, limits=limits
+        )
         return train(self.corpus, resolved, workspace, self.parent, self.may_slow)

@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from functools import partial
 
 import numpy as np
 import pytest
@@ -164,7 +165,11 @@ def test_synonyms_are_gensims_neighbours_above_the_least_score(tmp_path):
             word for word, score in peer.most_similar(key, topn=3, restrict_vocab=300) if score >= 0.62
         ]:
             expected.append(f"{key} => {', '.join([key, *near])}")
-    lines = exported(saved(tmp_path, given), "synonyms", words=300, k=3, min_score=0.62).decode().splitlines()
+    lines = (
+        exported(saved(tmp_path, given), "synonyms", words=300, k=3, min_score=0.62, strict=False)
+        .decode()
+        .splitlines()
+    )
     assert lines[0].startswith("#")
     assert lines[1:] == expected
     assert 20 < len(expected) < 300
@@ -172,12 +177,13 @@ def test_synonyms_are_gensims_neighbours_above_the_least_score(tmp_path):
 
 def test_synonyms_keep_to_the_first_words_and_say_so_unless_more_are_asked_for(tmp_path, monkeypatch):
     model = with_keys(tmp_path, [f"w{row}" for row in range(300)])
-    first, whole = exported(model, "synonyms", words=100), exported(model, "synonyms")
-    assert not export(model, "synonyms").notes
+    rules, options = partial(exported, model, "synonyms", strict=False), ExportOptions(strict=False)
+    first, whole = rules(words=100), rules()
+    assert not export(model, "synonyms", options).notes
     monkeypatch.setattr(exporting, "SYNONYM_WORDS", 100)
-    assert exported(model, "synonyms") == first != whole
-    assert "first 100 of 300" in export(model, "synonyms").notes[0]
-    assert exported(model, "synonyms", words=300) == whole
+    assert rules() == first != whole
+    assert "first 100 of 300" in export(model, "synonyms", options).notes[0]
+    assert rules(words=300) == whole
 
 
 def test_keys_cannot_change_the_meaning_of_a_synonym_rule(tmp_path):
@@ -185,7 +191,7 @@ def test_keys_cannot_change_the_meaning_of_a_synonym_rule(tmp_path):
     model = saved(
         tmp_path, contents(keys=keys, vectors=np.ones((5, 2), np.float32), pipeline=Pipeline(phrases=1))
     )
-    lines = exported(model, "synonyms").decode().splitlines()
+    lines = exported(model, "synonyms", strict=False).decode().splitlines()
     assert len(lines) == 4
     assert lines[1] == r"\#a\,b => \#a\,b, c\=>d\\, new york x"
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 
 from wordwell.evaluation.recommending import Question
-from wordwell.vectors.search.blending import COUNTED, SIGNALS, SIZES, Blend, size_class
+from wordwell.vectors.search.blending import COUNTED, SIGNALS, Blend, size_class
 
 # What serves before any event is held out, by size of query.
 USUAL_WEIGHTS = np.array(
@@ -19,40 +19,33 @@ USUAL_WEIGHTS = np.array(
     ],
     np.float32,
 )
-CANDIDATES, BY_ROWS = 250, 120  # for each question, the best by the usual weights; of which by rows alone
+ROUNDS, CANDIDATES = 3, 100  # of each question, in each round
 PULL = 2  # towards the usual weights, in questions for each standard deviation of a signal
 
 
 class Choice(NamedTuple):
-    size_class: int
     signals: NDArray
     right: NDArray  # each right candidate's share
 
 
-def choices_of(questions: Sequence[Question], blend: Blend) -> list[Choice | None]:
-    """None where the right item is no candidate, and so has nothing to teach."""
-    queries = [each.given for each in questions]
-    choices: list[Choice | None] = []
-    for (given, right), others in zip(
-        questions, blend.best_by_rows(queries, BY_ROWS, queries, blend.index), strict=True
-    ):
-        candidates, signals = blend.signals(given, others, given)
-        best = np.argsort(-signals @ blend.weights_for(given), kind="stable")[:CANDIDATES]
-        is_right = np.isin(candidates[best], list(right))
-        teaches = len(given) and is_right.any()
-        choices.append(
-            Choice(size_class(len(given)), signals[best], is_right / is_right.sum()) if teaches else None
-        )
-    return choices
-
-
-def fit_weights(choices: Sequence[Choice | None]) -> NDArray:
-    by_size = (
-        [each for each in choices if each and each.size_class == size] for size in range(len(SIZES) + 1)
-    )
-    return np.array(
-        [_fit(some, usual) for some, usual in zip(by_size, USUAL_WEIGHTS, strict=True)], np.float32
-    )
+def fit_weights(questions: Sequence[Question], blend: Blend) -> NDArray:
+    """From the weights that `blend` has. Each round adds what the last round's weights put first, since
+    weights that have met only good candidates will favour bad ones that they never saw."""
+    questions = [each for each in questions if len(each.given) and each.right]
+    queries, pools = [each.given for each in questions], [np.zeros(0, np.int32)] * len(questions)
+    for _ in range(ROUNDS if questions else 0):
+        by_size: list[list[Choice]] = [[] for _ in USUAL_WEIGHTS]
+        for place, others in enumerate(blend.best_by_rows(queries, CANDIDATES, queries, blend.index)):
+            given, right = questions[place]
+            candidates, signals = blend.signals(given, np.concatenate([pools[place], others]), given)
+            scores = signals @ blend.weights_for(given)
+            scores[: len(pools[place])] = np.inf
+            best = np.argsort(-scores, kind="stable")[: len(pools[place]) + CANDIDATES]
+            pools[place] = candidates[best]
+            if (is_right := np.array([item in right for item in pools[place].tolist()])).any():
+                by_size[size_class(len(given))].append(Choice(signals[best], is_right / is_right.sum()))
+        blend = blend.with_weights(np.array(list(map(_fit, by_size, USUAL_WEIGHTS)), np.float32))
+    return blend.weights
 
 
 def _fit(choices: list[Choice], usual: NDArray) -> NDArray:

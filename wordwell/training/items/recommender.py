@@ -15,7 +15,7 @@ from wordwell.evaluation.statistics import proportion
 from wordwell.progress import Monitor
 from wordwell.text.tokens.token_ids import EncodedCorpus
 from wordwell.training.items import substitutes
-from wordwell.training.items.blend_weights import USUAL_WEIGHTS, choices_of, fit_weights
+from wordwell.training.items.blend_weights import USUAL_WEIGHTS, fit_weights
 from wordwell.training.items.cooccurrence import counted_arrays
 from wordwell.training.items.holdout import hold_out
 from wordwell.training.recipe.defaults import ResolvedOptions
@@ -83,11 +83,10 @@ def _choose(
     asked, checked = (questions_of(part.cases, models[0].blend, row_of.get) for part in (choosing, scoring))
     trials = []
     for resolved, model in zip(settings, models, strict=True):
-        choices = choices_of(asked, model.blend)
-        blend = dataclasses.replace(model.blend, weights=fit_weights(choices))
-        trials.append(((recommended_places(asked, blend, K) < K).sum(), resolved, blend, choices, model))
+        blend = model.blend.with_weights(fit_weights(asked, model.blend))
+        trials.append(((recommended_places(asked, blend, K) < K).sum(), resolved, blend))
         monitor.advance(1)
-    _, resolved, blend, choices, model = max(trials, key=lambda trial: trial[0])
+    _, resolved, blend = max(trials, key=lambda trial: trial[0])
     tasks = {}
     for task in dict.fromkeys(case.label for case in scoring.cases):
         some = [question for question, case in zip(checked, scoring.cases, strict=True) if case.label == task]
@@ -97,7 +96,7 @@ def _choose(
             for name, places in baseline_places(some, blend, counted, K).items()
         }
         tasks[task] = {"cases": len(some), "model": score, "interval": interval, **baselines}
-    weights = fit_weights(choices + choices_of(checked, model.blend))
+    weights = fit_weights(asked + checked, blend)
     return _Trial(resolved, weights, {"k": K, "tasks": tasks})
 
 

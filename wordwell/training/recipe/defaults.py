@@ -203,6 +203,9 @@ def _check_fit(options: TrainOptions, objective: str, items: bool) -> None:
         "teacher": (items, "A teacher knows words, and not the keys of items"),
         "weight_decay": (objective != "sampled_softmax", "It is for objective=sampled_softmax"),
     }
+    if options.ordered is False and not items:
+        message = "ordered: text always has an order. Leave it out, or upload with format=sequences."
+        raise WordwellError("invalid_request", message, param="ordered")
     for name, (misfit, reason) in misfits.items():
         if misfit and getattr(options, name):
             raise WordwellError("invalid_request", f"{name}: {reason}. Leave it out.", param=name)

@@ -17,6 +17,7 @@ MERGED_ROWS_PER_VISIT = 75_000  # past this, merging all rows takes longer than 
 PRIVATE_BYTES = 16 << 20  # of private rows for each thread of any other run
 TOKENS_PER_THREAD = 10_000  # a smaller share of the corpus is done before another thread is of use
 SPELLING_ROWS = 2  # for each word: its row as it was, and about one n-gram that it shares
+SUBWORD_BYTES, SPELLING_BYTES = 400, 200  # for each character of a word, while its n-grams are sorted
 OTHER_BYTES_PER_WORD = 400  # its key, counts, tables and tree path
 
 
@@ -38,6 +39,8 @@ def check_memory(
     corpus: EncodedCorpus, words: Words, ngrams: int, resolved: ResolvedOptions, limits: Limits
 ) -> None:
     each, budget = bytes_per_word(resolved, ngrams / len(words.keys)), limits.job_memory
+    if by_character := SUBWORD_BYTES * resolved.subwords + SPELLING_BYTES * resolved.spelling:
+        each = max(each, by_character * (2 + sum(map(len, words.keys)) // len(words.keys)))
     if len(words.keys) * each <= budget:
         return
     fitting = max(0, budget // each - int((words.parent_rows >= 0).sum()))

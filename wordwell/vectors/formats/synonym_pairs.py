@@ -92,6 +92,7 @@ def synonym_pairs(model: Model, rows: np.ndarray, min_score: float | None) -> li
             and OSA.distance(word, twin) == 1
         ):
             is_slip = model.counts is not None and RARER * model.counts[row] <= model.counts[other]
+            is_slip &= len(word) != len(twin) or sorted(word) == sorted(twin)  # not "capitol, capital"
             is_inside = word[-1] == twin[-1]  # a change at the end makes another word: "reside, resider"
             return "spelling" if is_inside and (is_slip or taught >= SPELLING_COSINE) else None
         if taught < TEACHER_COSINE or score < FUSED_COSINE or _share_an_end(word, twin):

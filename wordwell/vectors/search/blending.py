@@ -1,7 +1,7 @@
 """What a recommendation's score is made of. It is a weighted sum of these signals, for each candidate."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -71,6 +71,11 @@ class Blend:
     def _prior_scale(self) -> float:
         """No column may be much larger than the others, or rounding to bytes would lose those."""
         return float(np.abs(self.rows).max() + 1e-6) / float(np.ptp(self.priors, axis=0).max() + 1e-6)
+
+    def with_weights(self, weights: np.ndarray) -> "Blend":
+        other = replace(self, weights=weights)
+        vars(other)["index"] = self.index  # which does not depend on them
+        return other
 
     def query(self, rows: Sequence[int]) -> np.ndarray:
         """Each item once: at its last place, or where order means nothing, in an order of our own."""

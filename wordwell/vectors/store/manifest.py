@@ -12,7 +12,7 @@ from wordwell.limits import MIB
 from wordwell.schema.warnings import Warnings
 from wordwell.text.tokens.pipeline import Pipeline
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # which added steps to the pipeline, and arrays that change what queries give
 MANIFEST_FILE = "manifest.json"
 
 ArrayFile = Annotated[str, Field(pattern=r"^\w+\.npy$")]
