@@ -16,8 +16,6 @@ from benchmarks.interface_inputs import Inputs
 from wordwell.schema.exports import ExportFormat
 from wordwell.schema.imports import ImportFormat
 from wordwell.schema.options import TestKind
-from wordwell.vectors.analysis.drift import drift
-from wordwell.vectors.analysis.projection import word_map
 
 LEAST_TRAINING = {
     "architecture": "cbow",
@@ -107,14 +105,15 @@ def _queries(inputs: Inputs) -> Iterator[Feature]:
     yield Feature(
         "map",
         partial(_get, path="/models/default/map"),
-        python=lambda: word_map(model(), 500),
+        ["map"],
+        python=lambda: model().map(),
         page=partial(explore, shows=".map svg"),
     )
     yield Feature(
         "drift",
         partial(_get, path="/models/default/drift", **{"from": "earlier"}),
         ["drift", "earlier"],
-        lambda: drift(opened(inputs / "earlier.npz"), model()),
+        lambda: model().drift(opened(inputs / "earlier.npz")),
     )
 
 

@@ -8,14 +8,15 @@ from wordwell.errors import WordwellError
 if TYPE_CHECKING:
     from wordwell.client.client import Client
     from wordwell.local.building import train, tune
-    from wordwell.local.model import LocalModel, load
+    from wordwell.local.model import LocalModel, from_arrays, load
 
-__all__ = ["Client", "LocalModel", "WordwellError", "load", "train", "tune"]
+__all__ = ["Client", "LocalModel", "WordwellError", "from_arrays", "load", "train", "tune"]
 
 # Imported at first use: the client needs no Numba, and loading vectors needs no trainer.
 _MODULE_OF = {
     "Client": "wordwell.client.client",
     "LocalModel": "wordwell.local.model",
+    "from_arrays": "wordwell.local.model",
     "load": "wordwell.local.model",
     "train": "wordwell.local.building",
     "tune": "wordwell.local.building",

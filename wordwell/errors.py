@@ -1,4 +1,4 @@
-"""The one error class, and the table of stable codes with their HTTP statuses."""
+"""The error class, and the table of stable codes with their HTTP statuses."""
 
 from typing import Any, Self
 
@@ -48,6 +48,10 @@ STATUS_OF_CODE = {
 class WordwellError(Exception):
     """A fault with a stable `code`, a message that names the cause and the way out, and helpful fields."""
 
+    def __new__(cls, code: str, message: str, **fields: Any) -> Self:
+        kind: Any = UnknownWord if code == "word_not_found" else cls
+        return super().__new__(kind, code, message)
+
     def __init__(self, code: str, message: str, **fields: Any) -> None:
         super().__init__(code, message)
         self.code = code
@@ -68,3 +72,7 @@ class WordwellError(Exception):
     @classmethod
     def from_json(cls, error: dict[str, Any]) -> Self:
         return cls(**error)
+
+
+class UnknownWord(WordwellError, KeyError):
+    """What every `word_not_found` is, since a model is also a mapping from words to vectors."""

@@ -16,6 +16,7 @@ Input = PathName | IO[Any]
 """A path, or an open file."""
 
 _COPY_BYTES = 1 << 20
+_COMPRESSED = (".gz", ".bz2", ".xz")
 
 FORMAT_OF_ENDING: dict[str, ExportFormat] = {
     **{ending: format for format, (ending, _) in FILE_TYPES.items()},
@@ -23,10 +24,16 @@ FORMAT_OF_ENDING: dict[str, ExportFormat] = {
 }
 
 
+def as_path(name: PathName) -> Path:
+    if not isinstance(name, str | os.PathLike):
+        raise WordwellError("invalid_request", f"{name!r:.40} is not a path. Give a string or a Path.")
+    return Path(name).expanduser()
+
+
 @contextmanager
 def on_disk(file: Input) -> Iterator[Path]:
     """A regular file as it is, and a folder as a tar. A pipe or an open file is copied, to be reread."""
-    named = Path(file).expanduser() if isinstance(file, str | os.PathLike) else None
+    named = None if hasattr(file, "read") else as_path(file)
     if named and named.is_file():
         yield named
         return
@@ -61,8 +68,9 @@ def _pack(folder: Path, path: Path) -> None:
 
 
 def format_of(path: Path) -> ExportFormat:
-    """The format that a file's ending stands for."""
-    if endings := [ending for ending in FORMAT_OF_ENDING if path.name.lower().endswith(ending)]:
+    """The format that a file's ending stands for, before any `.gz`, `.bz2` or `.xz`."""
+    name = path.stem if path.suffix.lower() in _COMPRESSED else path.name
+    if endings := [ending for ending in FORMAT_OF_ENDING if name.lower().endswith(ending)]:
         return FORMAT_OF_ENDING[max(endings, key=len)]
     raise WordwellError(
         "invalid_request",
@@ -73,16 +81,22 @@ def format_of(path: Path) -> ExportFormat:
 
 
 def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
-    """What was at `path` stays until the last chunk is written. A pipe or device is written directly."""
+    """What was at `path` stays until the last chunk is written. A pipe or device is written directly.
+
+    A file is compressed if its name says so.
+    """
+    from xopen import xopen  # a query from the command line does not wait for it
+
     if path.exists() and not path.is_file():
         with path.open("wb") as file:
             file.writelines(chunks)
         return
-    path = path.resolve()
+    ending, path = path.suffix.lower(), path.resolve()
     with beside(path) as folder:
-        with (folder / "part").open("wb") as file:
+        part = folder / ("part" + ending * (ending in _COMPRESSED))
+        with xopen(part, "wb", threads=0) as file:
             file.writelines(chunks)
-        (folder / "part").replace(path)
+        part.replace(path)
 
 
 @contextmanager

@@ -16,8 +16,10 @@ from tests.system.processes import Server, until
 from wordwell.errors import WordwellError
 from wordwell.limits import MIB, Limits
 from wordwell.progress import Monitor
+from wordwell.schema.analysis import ClusterOptions, DriftOptions, MapOptions
 from wordwell.service.core import Service
 from wordwell.service.settings import Settings
+from wordwell.vectors.analysis.clusters import clusters
 from wordwell.vectors.analysis.drift import drift
 from wordwell.vectors.analysis.projection import word_map
 from wordwell.vectors.model import Model
@@ -76,8 +78,9 @@ def test_maps_and_drifts_can_be_stopped(loaded):
 
     model = Model(loaded.service.models.folder(loaded.service.aliases.resolve("long")))
     for work in (
-        lambda: word_map(model, 50, None, Monitor(stop)),
-        lambda: drift(model, model, monitor=Monitor(stop)),
+        lambda: word_map(model, MapOptions(limit=50), Monitor(stop)),
+        lambda: drift(model, model, DriftOptions(), Monitor(stop)),
+        lambda: clusters(model, ClusterOptions(), Monitor(stop)),
     ):
         with pytest.raises(WordwellError, match="Stopped"):
             work()

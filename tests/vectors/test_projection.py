@@ -1,12 +1,21 @@
 """The 2-D map."""
 
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import normalize
 
 from tests.vectors.examples import contents, refusal, saved, trained_contents
-from wordwell.vectors.analysis.projection import word_map
+from wordwell.schema.analysis import MapOptions
+from wordwell.vectors.analysis import projection
 from wordwell.vectors.analysis.tsne import _find_gradient
+
+
+def word_map(model, limit=None, word=None, **options):
+    return projection.word_map(model, MapOptions.given(limit=limit, word=word, **options))
 
 
 def places(found):
@@ -75,3 +84,38 @@ def test_tiny_and_flat_models_have_a_map(tmp_path, vectors, word):
     spread = places(word_map(model, 100, word))
     assert spread.shape == (len(vectors), 2)
     assert (np.abs(spread) <= 1).all()
+
+
+def test_named_words_are_mapped_once_each_and_the_unknown_are_listed(tmp_path):
+    model = saved(tmp_path, trained_contents())
+    found = word_map(model, word=["Queen", "absent", "king", "queen", "word20", "word21"])
+    assert [point.word for point in found.points] == ["queen", "king"]
+    assert (found.word, found.unknown) == (None, ["absent", "word20", "word21"])
+    assert refusal(word_map, model, word=["kingg", "absent"]).fields["suggestions"] == ["king"]
+
+
+def test_the_pca_map_is_scikit_learns_but_for_scale(tmp_path):
+    model = saved(tmp_path, contents())
+    ours, theirs = (
+        places(word_map(model, 40, method="pca")),
+        PCA(2).fit_transform(normalize(model.vectors[:40])),
+    )
+    ours, theirs = cdist(ours, ours), cdist(theirs, theirs)
+    np.testing.assert_allclose(ours / ours.max(), theirs / theirs.max(), atol=1e-3)
+
+
+def test_words_stay_text_in_the_picture(tmp_path):
+    words = ["</text><script>alert(1)</script>", "a&b", '"]]>', "中文", "\x1b[0m"]
+    found = word_map(saved(tmp_path / "model", contents(keys=words, vectors=np.eye(5))))
+    found.save(tmp_path / "map.svg")
+    assert (tmp_path / "map.svg").read_text("utf-8") == found._repr_svg_()
+    picture = ElementTree.parse(tmp_path / "map.svg")
+    assert {node.tag.partition("}")[2] for node in picture.iter()} == {
+        "svg",
+        "rect",
+        "circle",
+        "title",
+        "text",
+    }
+    assert [node.text for node in picture.iterfind(".//{*}title")] == [*words[:4], "\ufffd[0m"]
+    assert len(picture.findall(".//{*}text")) == 5

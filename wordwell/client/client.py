@@ -13,12 +13,13 @@ from typing import Any, BinaryIO, Self
 
 from pydantic import BaseModel
 
+from wordwell.calls import checked_calls
+from wordwell.client.analysis import Analysis
 from wordwell.client.connection import RETRIES, TIMEOUT_SECONDS, Connection, Unreachable, path_to
 from wordwell.client.names import Names
 from wordwell.client.queries import Queries
 from wordwell.errors import WordwellError
 from wordwell.progress import Monitor
-from wordwell.schema.analysis import ModelDrift, ModelMap
 from wordwell.schema.answers import Word
 from wordwell.schema.base import parse_options
 from wordwell.schema.corpora import Corpus, ReadOptions
@@ -51,7 +52,8 @@ class _FileBody:
                 self.monitor.advance(len(chunk))
 
 
-class Client(Queries, Names):
+@checked_calls
+class Client(Queries, Analysis, Names):
     """The service at `url` or WORDWELL_URL, with `api_key` or WORDWELL_API_KEY. Threads may share one.
 
     Every failure is a WordwellError with the API's code. `timeout` is the longest silence, in seconds.
@@ -239,16 +241,6 @@ class Client(Queries, Names):
                 destination.writelines(response.iter_bytes())
         if notes := response.headers.get("Wordwell-Notes"):
             warnings.warn(notes, stacklevel=2)
-
-    def drift(self, earlier: str, *, model: str = "default", **options: Any) -> ModelDrift:
-        """The words that moved most since `earlier`. The options are `k`, `neighbours` and `words`."""
-        params = {"from": earlier, **options}
-        return ModelDrift(**self._connection.call("GET", path_to("models", model, "drift"), params=params))
-
-    def map(self, word: str | None = None, *, limit: int | None = None, model: str = "default") -> ModelMap:
-        """The most frequent words, or `word` and its neighbours, laid out in two dimensions."""
-        params = {"word": word, "limit": limit}
-        return ModelMap(**self._connection.call("GET", path_to("models", model, "map"), params=params))
 
     def _submit(self, kind: str, key: str | None, **request: Any) -> Job:
         request["headers"] = {**request.get("headers", {}), "Idempotency-Key": key or uuid.uuid4().hex}

@@ -99,6 +99,10 @@ class Connection:
                 if not response.is_success:
                     raise self._error_in(response)
                 yield response
+        except httpx.InvalidURL as error:
+            raise WordwellError(
+                "too_large", f"The request does not fit in a URL ({error}). Send fewer words."
+            ) from None
         except NOT_SENT as error:
             message = (
                 f"No service answers at {self.url} ({error}). "

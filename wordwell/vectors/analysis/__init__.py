@@ -1,1 +1,1 @@
-"""Models as a whole: alignment, drift and maps."""
+"""Models as a whole: alignment, drift, clusters, axes and maps."""

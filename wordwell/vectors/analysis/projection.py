@@ -1,79 +1,70 @@
-"""A 2-D map of a model's frequent words, or of one word's neighbourhood, with clusters."""
+"""A 2-D map of a model's frequent words, of one word's neighbourhood, or of named words, with clusters."""
 
 import math
 
 import numpy as np
 
 from wordwell.progress import Monitor
-from wordwell.schema.analysis import Point, WordMap
+from wordwell.schema.analysis import MapOptions, Point, WordMap
 from wordwell.vectors.analysis.alignment import unit_rows
-from wordwell.vectors.analysis.tsne import embed
+from wordwell.vectors.analysis.k_means import largest_first, nearest_centres, settled_centres, spread_centres
+from wordwell.vectors.analysis.named_words import known_entries
+from wordwell.vectors.analysis.tsne import embed, principal_plane
 from wordwell.vectors.model import Model
-from wordwell.vectors.queries.lookup import Lookup
+from wordwell.vectors.queries.lookup import Entry, Lookup
 from wordwell.vectors.queries.ranking import unit_vector
 
-MOST_POINTS = 1000  # exact t-SNE takes time as the square of this
-MOST_CLUSTERS = 10  # as many colours as the eye tells apart
-MOST_ROUNDS = 50
+MOST_COLOURS = 10  # as many as the eye tells apart
 
 
-def word_map(model: Model, size: int, word: str | None = None, monitor: Monitor | None = None) -> WordMap:
-    """Up to `size` words placed by t-SNE. The same model always gives the same map."""
-    scores: list[float | None]
-    counts: list[int | None] = []
-    if word is None:
-        rows = np.flatnonzero(model.index.rankable)[:size]
-        keys, vectors, scores = model.vocabulary.keys_of(rows), model.vectors[rows], [None] * len(rows)
+def word_map(model: Model, options: MapOptions, monitor: Monitor | None = None) -> WordMap:
+    """The same model and options always give the same map."""
+    monitor, scores, unknown = monitor or Monitor(), {}, list[str]()
+    if not options.word:
+        entries = _entries(model, np.flatnonzero(model.index.rankable)[: options.limit])
+    elif len(options.word) > 1:
+        entries, unknown = known_entries(model, options.word)
     else:
-        centre = Lookup(model)(word)
+        centre = Lookup(model)(options.word[0])
         own = [] if centre.row is None else [centre.row]  # a word composed from n-grams has no row
-        near = model.index.nearest(unit_vector(centre)[None], size, [own])
-        others = near.rows[0, near.rows[0] >= 0][: size - 1]
-        keys = [centre.key, *model.vocabulary.keys_of(others)]
-        vectors = np.vstack([centre.vector, model.vectors[others]])
-        scores = [1.0, *near.scores[0, : len(others)].tolist()]
-        rows = np.array([*own, *others], np.int64)
-    if model.counts is not None:
-        counts = model.counts[rows].tolist()
-    counts = [None] * (len(keys) - len(counts)) + counts
-    places = _place(vectors, monitor)
-    clusters = _clusters(places)
+        near = model.index.nearest(unit_vector(centre)[None], options.limit, [own])
+        entries = [centre, *_entries(model, near.rows[0, near.rows[0] >= 0][: options.limit - 1])]
+        scores = dict(zip((entry.key for entry in entries), [1.0, *near.scores[0].tolist()], strict=False))
+    places = _place(np.array([entry.vector for entry in entries]), options.method, monitor)
+    colours = _colours(places, monitor)
     points = [
-        Point(word=key, x=x, y=y, cluster=cluster, count=count, score=score)
-        for key, (x, y), cluster, count, score in zip(
-            keys, places.round(4).tolist(), clusters, counts, scores, strict=True
+        Point(
+            word=entry.key,
+            x=x,
+            y=y,
+            cluster=colour,
+            count=None if model.counts is None or entry.row is None else model.counts[entry.row],
+            score=scores.get(entry.key),
         )
+        for entry, (x, y), colour in zip(entries, places.round(4).tolist(), colours, strict=True)
     ]
-    return WordMap(word=None if word is None else points[0].word, clusters=len(set(clusters)), points=points)
+    return WordMap(word=next(iter(scores), None), clusters=len(set(colours)), points=points, unknown=unknown)
 
 
-def _place(vectors: np.ndarray, monitor: Monitor | None) -> np.ndarray:
+def _entries(model: Model, rows: np.ndarray) -> list[Entry]:
+    return [Entry(model.vocabulary[row], model.vectors[row], row) for row in rows.tolist()]
+
+
+def _place(vectors: np.ndarray, method: str, monitor: Monitor) -> np.ndarray:
     if len(vectors) < 2:
         return np.zeros((len(vectors), 2))
-    places = embed(unit_rows(vectors), monitor).astype(np.float64)
+    units = unit_rows(vectors)
+    places = (principal_plane(units).T if method == "pca" else embed(units, monitor)).astype(np.float64)
     places -= (places.min(axis=0) + places.max(axis=0)) / 2
     return places / (np.abs(places).max() or 1)
 
 
-def _clusters(places: np.ndarray) -> list[int]:
+def _colours(places: np.ndarray, monitor: Monitor) -> list[int]:
     """k-means on the map itself, so that each colour is one patch. Seeds are spread farthest first."""
     if not len(places):
         return []
-
-    def squared_distances(centres: np.ndarray) -> np.ndarray:
-        return ((places[:, None] - centres) ** 2).sum(axis=2)
-
-    centres = places[:1]
-    while len(centres) < min(MOST_CLUSTERS, round(math.sqrt(len(places) / 3))):
-        centres = np.vstack([centres, places[squared_distances(centres).min(axis=1).argmax()]])
-    for _ in range(MOST_ROUNDS):
-        _, members, sizes = np.unique(
-            squared_distances(centres).argmin(axis=1), return_inverse=True, return_counts=True
-        )
-        previous, centres = (
-            centres,
-            np.stack([np.bincount(members, axis) / sizes for axis in places.T], axis=1),
-        )
-        if np.array_equal(previous, centres):
-            break
-    return np.argsort(np.argsort(-sizes, kind="stable"))[members].tolist()
+    colours = min(MOST_COLOURS, round(math.sqrt(len(places) / 3)))
+    centres = settled_centres(
+        places, spread_centres(places, colours, lambda gaps: int(gaps.argmax()), monitor), False, monitor
+    )
+    return largest_first(nearest_centres(places, centres, monitor)).tolist()

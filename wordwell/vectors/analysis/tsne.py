@@ -15,7 +15,7 @@ EARLY_STEPS, STEPS = 100, 450
 def embed(units: np.ndarray, monitor: Monitor | None = None) -> np.ndarray:
     """Unit rows as points in the plane, near rows near each other. It starts from their principal axes."""
     size = len(units)
-    points = _principal_plane(units)
+    points = principal_plane(units)
     if size < 4:  # three points lie in a plane as they are
         return points.T
     affinities = _affinities(units)
@@ -34,7 +34,8 @@ def embed(units: np.ndarray, monitor: Monitor | None = None) -> np.ndarray:
     return points.T
 
 
-def _principal_plane(units: np.ndarray) -> np.ndarray:
+def principal_plane(units: np.ndarray) -> np.ndarray:
+    """A row of x and a row of y: the first two principal components."""
     centred = units - units.mean(axis=0)
     if centred.shape[1] > len(centred):  # decompose the smaller of the two Gram matrices
         spreads, axes = np.linalg.eigh(centred @ centred.T)
