@@ -37,5 +37,8 @@ def checked_calls(cls: type[T]) -> type[T]:
     """`checked_call` for each public method of a class, and those that it inherits."""
     for name, method in inspect.getmembers_static(cls, inspect.isfunction):
         if not name.startswith("_"):
-            setattr(cls, name, checked_call(method))
+            checked = checked_call(method)
+            # By these names joblib finds a method again in another process.
+            checked.__module__, checked.__qualname__ = cls.__module__, f"{cls.__qualname__}.{name}"
+            setattr(cls, name, checked)
     return cls

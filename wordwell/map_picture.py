@@ -63,7 +63,7 @@ def _best_place(label: str, x: float, y: float, taken: Sequence[_Box]) -> tuple[
     width = FONT * sum(
         1 if east_asian_width(letter) in ("W", "F") or letter.isupper() else 0.58 for letter in label
     )
-    gap = RADIUS + 2
+    width, gap = width + FONT / 3, RADIUS + 2  # with a space, so that two labels never read as one word
     around = _Box(x - gap - width, y - gap - FONT, x + gap + width, y + gap + FONT)
     near = [
         box for box in taken if box.left < around.right and box.right > around.left and box.overlap(around)

@@ -240,7 +240,7 @@ class Client(Queries, Analysis, Names):
             else:
                 destination.writelines(response.iter_bytes())
         if notes := response.headers.get("Wordwell-Notes"):
-            warnings.warn(notes, stacklevel=2)
+            warnings.warn(notes, stacklevel=3)
 
     def _submit(self, kind: str, key: str | None, **request: Any) -> Job:
         request["headers"] = {**request.get("headers", {}), "Idempotency-Key": key or uuid.uuid4().hex}

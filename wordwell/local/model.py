@@ -79,7 +79,7 @@ class LocalModel(Model):
         The options are those of `GET /models/{ref}/export`. Keys that are left out or renamed give a warning.
         """
         path = as_path(path)
-        if format not in (None, *FILE_TYPES):
+        if format is not None and str(format) not in FILE_TYPES:
             raise WordwellError(
                 "invalid_request", f"format: give one of {', '.join(FILE_TYPES)}.", param="format"
             )
@@ -93,7 +93,7 @@ class LocalModel(Model):
         file = export(self, format, parse_options(ExportOptions, options))
         write_whole(path, file)
         for note in file.notes:
-            warnings.warn(note, stacklevel=2)
+            warnings.warn(note, stacklevel=3)
 
     def to_gensim(self) -> Any:
         """A copy as gensim's `KeyedVectors`, with the counts. Keys that got no training are left out."""
@@ -129,7 +129,7 @@ class LocalModel(Model):
 
     def _kept(self, mapped: np.ndarray) -> np.ndarray:
         if CAN_DELETE_MAPPED_FILES:
-            return mapped
+            return np.asarray(mapped.data)  # joblib would pass on a memmap as the name of its deleted file
         copy = mapped.copy()
         copy.flags.writeable = False
         return copy

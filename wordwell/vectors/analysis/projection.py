@@ -54,7 +54,9 @@ def _place(vectors: np.ndarray, method: str, monitor: Monitor) -> np.ndarray:
     if len(vectors) < 2:
         return np.zeros((len(vectors), 2))
     units = unit_rows(vectors)
-    places = (principal_plane(units).T if method == "pca" else embed(units, monitor)).astype(np.float64)
+    places = (
+        principal_plane(units.astype(np.float64)).T if method == "pca" else embed(units, monitor)
+    ).astype(np.float64)
     places -= (places.min(axis=0) + places.max(axis=0)) / 2
     return places / (np.abs(places).max() or 1)
 
