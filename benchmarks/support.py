@@ -1,6 +1,6 @@
 """Whether support tells real neighbours from chance ones, and what the resamples cost.
 
-    python -m benchmarks.support CORPUS [--synonyms en-wordnet-neighbours.tsv.xz] [--resamples 10] [--repeats 3]
+    python -m benchmarks.support CORPUS [--synonyms FILE] [--resamples 10] [--repeats 3]
 
 The file of synonyms has a header, and in its columns a word, its forms and its synonyms.
 """

@@ -5,6 +5,7 @@ import inspect
 import itertools
 import os
 import pickle
+import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -22,6 +23,7 @@ from tests.client.samples import QUICK, TOPICS, VECTORS, WORDS, text_file, vecto
 from tests.training.corpora import topic_sentences
 from tests.vectors.examples import assert_same_ranking, refusal, saved, trained_contents
 from wordwell import WordwellError
+from wordwell.cli import serve
 from wordwell.local import model as local
 
 
@@ -47,8 +49,15 @@ def test_integer_nodes_are_asked_for_as_integers():
     assert np.array_equal(model[[3, 5]], [model[3], model.vector(np.int32(5))])
     assert model.analogy(1, 2, 3) == model.analogy("1", "2", "3")
     assert model.similarity(1, [2, 3]) == model.similarity("1", ["2", "3"])
+    assert model.recommend([3, 5], deny=[4]) == model.recommend(["3", "5"], deny=["4"]) != model.recommend()
     assert model.context([1, 2]) == model.context(["1", "2"])
     assert [point.word for point in model.map([1, 2]).points] == ["1", "2"]
+
+
+def test_integers_are_a_vector_only_to_a_model_of_words():
+    vectors = [[1, 0], [0, 1], [1, 1]]
+    assert wordwell.from_arrays(["a", "0", "1"], vectors).similar([1, 0], 1).words == ["a"]
+    assert wordwell.from_arrays([2, 0, 1], vectors).similar([1, 0]).matched == {"1": "1", "0": "0"}
 
 
 def test_min_count_0_keeps_every_word():
@@ -120,6 +129,7 @@ def test_no_mistake_ends_in_an_error_of_pythons_own(model, tmp_path, monkeypatch
         model.similar_batch: [["a1"], 3],
         model.analogy: ["a1", "a2", "b1", 3],
         model.context: ["a1", 3],
+        model.recommend: ["a1", 3],
         model.similarity: ["a1", "a2"],
         model.odd_one_out: [["a1", "a2", "b1"]],
         model.vector: ["a1"],
@@ -222,3 +232,10 @@ def test_training_loading_and_saving_work_where_a_mapped_file_cannot_be_deleted(
         (loaded := wordwell.load(tmp_path / name)).save(tmp_path / name)
         assert loaded.similar("a1") == model.similar("a1")
     assert not list(temporary.iterdir()) and not list(tmp_path.glob(".wordwell-*"))
+
+
+def test_on_windows_serve_points_to_docker_or_wsl(monkeypatch):
+    with monkeypatch.context() as patched:
+        patched.setattr(sys, "platform", "win32")
+        error = refusal(serve.serve)
+    assert "Docker or WSL" in error.message

@@ -61,3 +61,13 @@ def test_strings_are_paths_and_texts_among_them_are_named():
             wordwell.train(texts)
     with pytest.raises(FileNotFoundError):
         wordwell.train(["my corpus.txt"])
+
+
+def test_a_frame_of_texts_takes_field():
+    frame = pandas.DataFrame({"title": "Not this one", "body": TEXTS})
+    assert set(wordwell.train(frame, field="body", **QUICK)) == WORDS
+
+
+def test_token_lists_of_items_get_the_defaults_for_items():
+    options = wordwell.train([[1, 2, 3], [3, 2, 0]], format="sequences", epochs=1).manifest.options
+    assert (options["objective"], options["min_count"]) == ("sampled_softmax", 1)

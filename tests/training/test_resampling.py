@@ -128,4 +128,4 @@ def test_the_service_gives_support_and_filters_by_it(server):
     assert results(min_support=1) == sure and 11 <= len(sure) < 23
     with wordwell.Client(server.url, "") as client:
         found = client.similar("a1", 23, min_support=1, model=model)
-    assert [result.model_dump() for result in found.results] == sure
+    assert [result.model_dump(exclude_unset=True) for result in found.results] == sure

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from wordwell.map_picture import map_svg
-from wordwell.schema.answers import FromModel, Scored
+from wordwell.schema.answers import FromModel
 from wordwell.schema.base import Options, option, parse_options
 from wordwell.schema.keys import listed
 from wordwell.user_files import PathName, as_path, write_whole
@@ -103,8 +103,13 @@ class AxisOptions(AnalysisOptions):
     min_count: int | None = option("Unless they are named, only words that occur this often.", ge=0, le=2**53)
 
 
+class Placed(BaseModel):
+    word: str
+    score: float = Field(description="Its cosine to the axis.")
+
+
 class Axis(BaseModel):
-    results: list[Scored] = Field(description="By cosine to the axis, from the negative end to the positive.")
+    results: list[Placed] = Field(description="From the negative end to the positive.")
     unknown: Unknown = []
 
 

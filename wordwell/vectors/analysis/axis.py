@@ -1,7 +1,6 @@
 """Places words on the axis that runs from one set of words to another, such as from "cheap" to "dear"."""
 
-from wordwell.schema.analysis import Axis, AxisOptions
-from wordwell.schema.answers import Scored
+from wordwell.schema.analysis import Axis, AxisOptions, Placed
 from wordwell.schema.queries import Filter
 from wordwell.vectors.analysis.named_words import known_entries
 from wordwell.vectors.model import Model
@@ -20,5 +19,5 @@ def axis(model: Model, options: AxisOptions) -> Axis:
         down = up._replace(vector=-up.vector)
         low, high = rank(model, [down, up], options.k, Filter(min_count=options.min_count))
         scores, unknown = {word: -score for word, score in low} | dict(iter(high)), []
-    results = [Scored(word=word, score=score) for word, score in scores.items()]
+    results = [Placed(word=word, score=score) for word, score in scores.items()]
     return Axis(results=sorted(results, key=lambda result: result.score), unknown=unknown)

@@ -91,7 +91,7 @@ def _named_rows(before: Model, after: Model, words: Sequence[str]) -> tuple[np.n
         return found if found is not None and model.index.rankable[found] else -1
 
     rows = np.array([[row(model, word) for word in words] for model in (after, before)], np.int64)
-    in_both = (rows >= 0).all(axis=0)
+    in_both = (rows[0] >= 0) & (rows[1] >= 0)
     if words and not in_both.any():
         model, which = (after, "later") if rows[0, 0] < 0 else (before, "earlier")
         error = Lookup(model).not_found(words[0])
