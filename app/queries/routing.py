@@ -121,7 +121,8 @@ def _without_model(shape: type[BaseModel]) -> type[BaseModel]:
 
 
 def _shares_scan(options: RankOptions) -> bool:
-    return options.k <= MOST_RESULTS and not options.bars_words and options.min_score is None
+    is_filtered = options.bars_words or options.min_score is not None
+    return options.k <= MOST_RESULTS and not is_filtered and vars(options).get("min_support") is None
 
 
 def _is_quick(model: Model, query: Any, options: RankOptions) -> bool:

@@ -1,6 +1,6 @@
 """Each kind of query: how its GET parameters make one query, and an example of its batch."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 
@@ -55,7 +55,7 @@ def similar(
     if len(sizes) != len(words):
         message = f"weights: there are {len(sizes)} for {len(words)} words. Give one for each."
         raise WordwellError("invalid_request", message, param="weights")
-    terms: list[str | Weighted] = [
+    terms: list[Any] = [
         Weighted.model_construct(word=word, weight=size) for word, size in zip(words, sizes, strict=True)
     ]
     return SimilarQuery.model_construct(positive=terms[:added], negative=terms[added:])

@@ -19,7 +19,7 @@ from wordwell.errors import WordwellError
 COMMANDS = {
     "building": ["train", "tune", "import"],
     "queries": ["similar", "analogy", "vector", "similarity", "context", "recommend", "odd-one-out", "embed"],
-    "analysis": ["words", "evaluate", "drift", "export"],
+    "analysis": ["words", "evaluate", "drift", "alignment", "clusters", "axis", "map", "export"],
     "catalog": ["models", "jobs", "corpora", "lists"],
     "synonyms": ["reject"],
     "verify": ["verify"],

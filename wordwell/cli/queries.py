@@ -179,14 +179,15 @@ def _ranking(alone: bool) -> Show:
 
     def show(group: list[str], answer: Answer) -> None:
         asked = [] if alone else [" ".join(group)]
+        fields = ["word", "score"] + ["support"] * any("support" in each for each in answer["results"])
         columns = list(
             dict.fromkeys(name for result in answer["results"] for name in result.get("attributes", ()))
         )
         rows = [
-            [*asked, result["word"], result["score"], *map(result.get("attributes", {}).get, columns)]
+            [*asked, *map(result.get, fields), *map(result.get("attributes", {}).get, columns)]
             for result in answer["results"]
         ]
-        print_table(["query"] * len(asked) + ["word", "score", *map(printable, columns)], rows)
+        print_table(["query"] * len(asked) + [*fields, *map(printable, columns)], rows)
 
     return show
 

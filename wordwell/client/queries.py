@@ -38,7 +38,7 @@ class Queries:
         self, batch: Iterable[Words | Iterable[float]], k: int = 10, **asking: Unpack[Asking]
     ) -> list[Ranking | WordwellError]:
         """As `similar` for each query, or each row of a matrix. One that fails has its error in its place."""
-        return self._ask_all(kinds.SIMILAR, map(SimilarQuery.of, batch), k=k, **asking)
+        return self._ask_all(kinds.SIMILAR, SimilarQuery.each_of(batch), k=k, **asking)
 
     def analogy(
         self, a: str, b: str, c: str, k: int = 10, *, method: str | None = None, **asking: Unpack[Asking]
@@ -66,7 +66,7 @@ class Queries:
 
     def similarity(self, a: str | list[str], b: str | list[str], *, model: str | None = None) -> Similarity:
         """The cosine of two words, or of the means of two sets of words."""
-        return self._ask(kinds.SIMILARITY, {"a": a, "b": b}, model=model)
+        return self._ask(kinds.SIMILARITY, {"a": listed(a), "b": listed(b)}, model=model)
 
     def odd_one_out(self, words: Sequence[str], *, model: str | None = None) -> OddOne:
         """The word that is furthest from the mean of them all."""
@@ -95,7 +95,10 @@ class Queries:
         """
         body = kinds.as_sent(options)
         size = max(1, min(BATCH_QUERIES, BATCH_RESULTS // max(1, body.get("k", 1))))
-        plain = (each.model_dump(exclude_none=True) if isinstance(each, Body) else each for each in queries)
+        plain = (
+            each.model_dump(exclude_none=True) if isinstance(each, Body) else kinds.as_sent(each)
+            for each in queries
+        )
         while part := list(islice(plain, size)):
             reply = self._connection.call("POST", f"/{kind}", json=body | {"queries": part}, repeatable=True)
             body["model"] = reply["model"]

@@ -8,9 +8,10 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from wordwell.calls import checked_call
 from wordwell.errors import WordwellError
 from wordwell.local.frames import is_frame, is_texts, write_frame
-from wordwell.local.model import LocalModel, load, passing_folder
+from wordwell.local.model import LocalModel, opened, passing_folder
 from wordwell.progress import Monitor
 from wordwell.progress_bar import Listener, progress_bar
 from wordwell.schema.base import parse_options
@@ -35,6 +36,7 @@ class _Job(NamedTuple):
     workspace: Workspace
 
 
+@checked_call
 def train(
     corpus: Sentences,
     *,
@@ -56,6 +58,7 @@ def train(
         return _warned_of(LocalModel(job.folder, "trained"))
 
 
+@checked_call
 def tune(
     corpus: Sentences,
     test: Input | None = None,
@@ -82,7 +85,7 @@ def tune(
 
 def _warned_of(model: LocalModel) -> LocalModel:
     for warning in dict.fromkeys(model.manifest.warnings):
-        warnings.warn(warning.message, stacklevel=3)
+        warnings.warn(warning.message, stacklevel=4)
     return model
 
 
@@ -91,7 +94,7 @@ def _take_reading(options: dict[str, Any]) -> ReadOptions:
 
 
 def _open(model: Model | PathName | None) -> Model | None:
-    return model if model is None or isinstance(model, Model) else load(model)
+    return None if model is None else opened(model)
 
 
 @contextmanager
@@ -116,6 +119,8 @@ def _job(corpus: Any, reading: ReadOptions, items: Any, progress: bool | Listene
             raise WordwellError(
                 "invalid_request", f"Token lists are not read from a file. Leave out {min(given)}."
             )
+        if not (callable(progress) or progress in (None, True, False)):
+            raise WordwellError("invalid_request", "progress: give True, or a function.", param="progress")
         (folder / "scratch").mkdir()
         listener = stack.enter_context(progress_bar()) if progress is True else progress or None
         if is_frame(items):

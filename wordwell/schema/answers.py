@@ -24,8 +24,14 @@ class Scored(BaseModel):
     attributes: dict[str, str] = Field({}, description="From the model's catalogue, if it has one.")
 
 
+class Neighbour(Scored):
+    support: float | None = Field(
+        None, description="With `resamples`, the share of runs that agree; null where it was not measured."
+    )
+
+
 class Ranking(Answer):
-    results: list[Scored]
+    results: list[Neighbour]
     unknown: list[str] = Field([], description="Words of the query that are unknown, and were skipped.")
     unknown_in_filter: list[str] = Field(
         [], description="The first 20 unknown words of `allow`, `deny` and `where`."

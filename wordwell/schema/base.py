@@ -6,6 +6,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from wordwell.errors import WordwellError
+from wordwell.schema.gensim_names import no_such_option
 
 _NAME = r"^[A-Za-z0-9][A-Za-z0-9._-]*$"
 Name = Annotated[str, Field(pattern=_NAME, max_length=100)]
@@ -40,7 +41,7 @@ def invalid_request(problem: Any) -> WordwellError:
     param = ".".join(names)
     reason = problem["msg"].removeprefix("Value error, ")
     if problem["type"] == "extra_forbidden":
-        reason = "there is no such option; check the spelling"
+        reason = no_such_option(param)
     elif problem.get("ctx", {}).get("pattern") == _NAME:
         reason = "use letters, digits, dots, dashes and underscores, with a letter or digit first"
     if not param:

@@ -33,7 +33,7 @@ class TrainOptions(TokenOptions):
     weight_decay: float | None = option(
         "With the sampled softmax, how hard rows are drawn to zero.", ge=0, le=1
     )
-    min_count: int | None = option("Leave out words that occur less often.", ge=1, le=2**40)
+    min_count: int | None = option("Leave out words that occur less often.", ge=0, le=2**40)
     max_vocab: int | None = option("Keep only this many of the most frequent words.", ge=2, le=2**31 - 1)
     subsample: float | None = option("Thin out words more frequent than this; 0 is off.", ge=0, lt=1)
     negatives: int | None = option("Noise words for each prediction.", ge=1, le=1000)
@@ -57,6 +57,9 @@ class TrainOptions(TokenOptions):
         max_length=1000,
     )
     subwords: bool | None = option("Learn character n-grams, so that unseen words get vectors.")
+    resamples: int | None = option(
+        "Train again on this many bootstrap samples, to measure each neighbour's support.", ge=0, le=255
+    )
     seed: int = option("The seed of all random draws.", 1, ge=0, le=2**63 - 1)
     threads: int | None = option("Threads to train on; all usable cores unless set.", ge=1, le=256)
     deterministic: bool | None = option("Give the same arrays for the same corpus, options and threads.")

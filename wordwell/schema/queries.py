@@ -1,19 +1,23 @@
 """Each kind of query: what one query holds, the options that a batch of them shares, and its answer."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Generic, Literal, Self, TypedDict, TypeVar
+from numbers import Integral, Real
+from typing import Annotated, Any, Generic, Literal, Self, TypedDict, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, Field, field_serializer, model_validator
 
 from wordwell.schema.answers import FromModel, OddOne, Ranking, Similarity, TextVector, WordVector
 from wordwell.schema.base import parse_options
+from wordwell.schema.keys import Key, as_key, iterated, listed
 
 WordList = Annotated[list[str], Field(fail_fast=True)]
-Words = str | Sequence[str] | Mapping[str, float]
-"""One word, several, or several with their weights."""
+Words = Key | Iterable[Any]
+"""A word; a dict of words and weights; or words and vectors, each alone or in a pair with its weight."""
 Weighting = Literal["auto", "sif", "mean"]
 
+_LISTS = ("allow", "deny", "where", "items")
+_ONE_WORD = ("word", "a", "b", "c")
 ONE_KIND = "Give exactly one of: word, vector, or positive and negative."
 
 
@@ -29,7 +33,7 @@ class Body(BaseModel):
 def as_sent(keywords: Mapping[str, Any]) -> dict[str, Any]:
     """In Python, None means left out, and a list of words may be any collection, or one word."""
     return {
-        name: listed(value) if name in ("allow", "deny", "where", "items") else value
+        name: listed(value) if name in _LISTS else as_key(value) if name in _ONE_WORD else value
         for name, value in keywords.items()
         if value is not None
     }
@@ -39,20 +43,21 @@ def example(**body: Any) -> ConfigDict:
     return ConfigDict(json_schema_extra={"examples": [body]})
 
 
-def listed(values: Iterable[Any]) -> list[Any]:
-    return [values] if isinstance(values, str) else list(values)
-
-
 class Weighted(Body):
     word: str
     weight: float
 
 
+class WeightedVector(Body):
+    vector: list[float] = Field(fail_fast=True, description="It is added at its own length.")
+    weight: float = 1
+
+
 class SimilarQuery(Body):
     word: str | None = None
     vector: list[float] | None = Field(None, fail_fast=True)
-    positive: list[str | Weighted] | None = Field(None, fail_fast=True)
-    negative: list[str | Weighted] | None = Field(None, fail_fast=True)
+    positive: list[str | Weighted | WeightedVector] | None = Field(None, fail_fast=True)
+    negative: list[str | Weighted | WeightedVector] | None = Field(None, fail_fast=True)
 
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
@@ -65,29 +70,62 @@ class SimilarQuery(Body):
         return None if vector is None else list(map(float, vector))
 
     @classmethod
-    def of(cls, query: Words | Iterable[float], negative: Words = ()) -> "SimilarQuery":
-        """A word, a sum of words, or a vector. An array is not copied: the model checks its numbers."""
-        if isinstance(query, str) and not len(negative):
-            return cls(word=query)
-        terms: Any = query if hasattr(query, "shape") else _terms(query)
-        if len(terms) and not len(negative) and not isinstance(terms[0], str | Weighted):
-            return cls.model_construct(vector=terms)
-        positive, negative = list(terms), _terms(negative)
-        if not all(isinstance(term, str | Weighted) for term in (*positive, *negative)):
-            raise TypeError(
-                "a query is words, a dict of words and weights, or one vector without negative words"
-            )
-        return cls.model_construct(positive=positive, negative=negative)
+    def of(
+        cls, query: Words, negative: Words | None = (), are_keys: Callable[[Any], bool] | None = None
+    ) -> "SimilarQuery":
+        """A word, a vector, or a sum. An array is not copied: the model checks its numbers.
+
+        Integers alone are a vector, unless `are_keys`, which knows the model, says otherwise.
+        """
+        taken_off = [] if negative is None else _terms(negative)
+        if isinstance(word := as_key(query), str) and not taken_off:
+            return cls.model_construct(word=word)
+        kind = None if taken_off else _kind_of_numbers(query)
+        if kind is float or (kind is int and not (are_keys and are_keys(query))):
+            return cls.model_construct(vector=cast(list[float], query))
+        return cls.model_construct(positive=_terms(query), negative=taken_off)
+
+    @classmethod
+    def each_of(
+        cls, batch: Iterable[Words], are_keys: Callable[[Any], bool] | None = None
+    ) -> Iterable["SimilarQuery"]:
+        queries = [batch] if isinstance(batch, str) else iterated(batch, "a list of queries")
+        return (cls.of(query, (), are_keys) for query in queries)
 
 
 def is_one_kind(word: object, vector: object, *terms: object) -> bool:
     return (word is not None) + (vector is not None) + (terms.count(None) < len(terms)) == 1
 
 
-def _terms(words: Words | Iterable[float]) -> list[Any]:
+def _kind_of_numbers(value: Any) -> type | None:
+    """`int` or `float` for a flat array or list of numbers."""
+    if hasattr(value, "__array__") and hasattr(value, "shape"):
+        array = value.__array__()
+        return {"f": float, "i": int, "u": int}.get(array.dtype.kind) if array.ndim == 1 else None
+    if isinstance(value, Sequence) and value and all(isinstance(each, Real) for each in value):
+        return int if all(isinstance(each, Integral) for each in value) else float
+    return None
+
+
+def _terms(words: Words) -> list[Any]:
     if isinstance(words, Mapping):
-        return [Weighted.model_construct(word=word, weight=float(weight)) for word, weight in words.items()]
-    return listed(words)
+        return list(map(_term, words.items()))
+    return list(map(_term, [words] if _kind_of_numbers(words) is float else listed(words)))
+
+
+def _term(term: Any) -> str | Weighted | WeightedVector:
+    if isinstance(term, str | Weighted):
+        return term
+    is_pair = isinstance(term, tuple | list) and len(term) == 2 and not isinstance(term[0], float)
+    what, weight = term if is_pair else (term, 1)
+    if isinstance(word := as_key(what), str) and isinstance(weight, Real):
+        return Weighted.model_construct(word=word, weight=float(weight))
+    vector = list(iterated(what, "a word, a vector, or a pair of one and its weight"))
+    return (
+        WeightedVector.given(vector=vector, weight=weight)
+        if not isinstance(what, str)
+        else Weighted.given(word=what, weight=weight)
+    )
 
 
 class AnalogyQuery(Body):
@@ -163,10 +201,17 @@ class Filters(TypedDict, total=False):
     min_score: float | None
     where: Collection[str] | None
     list: str | None
+    min_support: float | None  # for `similar`
 
 
 class RankOptions(Filter):
     k: int = Field(10, ge=1, description="How many results; more than there are gives all.")
+
+
+class SimilarOptions(RankOptions):
+    min_support: float | None = Field(
+        None, ge=0, le=1, description="Only neighbours on which this share of the model's `resamples` agree."
+    )
 
 
 class AnalogyOptions(RankOptions):
@@ -212,7 +257,7 @@ class QueryKind(Generic[QueryT, OptionsT, AnswerT]):
     answer: type[AnswerT]
 
 
-SIMILAR = QueryKind("similar", SimilarQuery, RankOptions, Ranking)
+SIMILAR = QueryKind("similar", SimilarQuery, SimilarOptions, Ranking)
 ANALOGY = QueryKind("analogy", AnalogyQuery, AnalogyOptions, Ranking)
 CONTEXT = QueryKind("context", ContextQuery, ContextOptions, Ranking)
 RECOMMEND = QueryKind("recommend", RecommendQuery, RankOptions, Ranking)

@@ -27,14 +27,15 @@ from wordwell.training.items.order import as_sets
 from wordwell.training.items.recommender import train_recommender
 from wordwell.training.recipe import spelling
 from wordwell.training.recipe.defaults import ResolvedOptions, choose
-from wordwell.training.recipe.final_vectors import aligned, model_contents
+from wordwell.training.recipe.final_vectors import model_contents
 from wordwell.training.recipe.lexicon import choose_words, make_lexicon
 from wordwell.training.recipe.parent import inherit_options, inherit_rows, moves_coordinates
 from wordwell.training.recipe.resources import check_memory, share_rows
 from wordwell.training.recipe.setup import Setup
+from wordwell.training.resampling import with_support
 from wordwell.training.trainer import Diverged, Trainer
 from wordwell.training.weights import Weights
-from wordwell.vectors.analysis.alignment import check_width
+from wordwell.vectors.analysis.alignment import aligned, check_width
 from wordwell.vectors.model import Model, ModelContents, write_model
 
 if TYPE_CHECKING:
@@ -129,6 +130,19 @@ class Study:
     def finish(self, contents: ModelContents) -> ModelContents:
         if self.catalogue:
             contents = with_catalogue(contents, self.catalogue, self.workspace.monitor)
+        contents = self._taught(contents)
+        if runs := self.options.resamples:
+            scratch, monitor = self.workspace.scratch, self.workspace.monitor
+            return with_support(contents, self.corpus, runs, self._fit_sample, scratch, monitor)
+        return contents
+
+    def _fit_sample(
+        self, sample: EncodedCorpus, resolved: ResolvedOptions, scratch: Path, monitor: Monitor
+    ) -> ModelContents:
+        workspace = dataclasses.replace(self.workspace, scratch=scratch, monitor=monitor, checkpoints=None)
+        return dataclasses.replace(self, corpus=sample, workspace=workspace).fit(resolved)
+
+    def _taught(self, contents: ModelContents) -> ModelContents:
         if self.teacher:
             from wordwell.training.teacher.teaching import teach
 

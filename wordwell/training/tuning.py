@@ -148,7 +148,7 @@ class _Search:
         trial_seconds: float,
         reporting: TestSet,
     ) -> _Result:
-        """Return the best trial. The defaults, tried first, are also scored on ``reporting``, which chooses nothing."""
+        """Return the best trial. The defaults, tried first, are also scored on ``reporting``."""
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         sampler = optuna.samplers.TPESampler(n_startup_trials=RANDOM_TRIALS, seed=defaults.seed % 2**32)
         study = optuna.create_study(direction="maximize", sampler=sampler)

@@ -7,7 +7,8 @@ import numpy as np
 
 from wordwell.errors import WordwellError
 from wordwell.schema import queries as kinds
-from wordwell.schema.queries import Body, Filters, QueryKind, SimilarQuery, Weighting, Words, listed
+from wordwell.schema.keys import Keys, as_key, iterated, listed
+from wordwell.schema.queries import Body, Filters, QueryKind, SimilarQuery, Weighting, Words
 from wordwell.text.tokens.batches import Text
 from wordwell.vectors.queries.kinds import answer, answer_all
 from wordwell.vectors.queries.ranking import Neighbours
@@ -28,13 +29,13 @@ class Model(ModelFolder):
         self, query: Words | np.ndarray, k: int = 10, *, negative: Words = (), **filters: Unpack[Filters]
     ) -> Neighbours:
         """The k words nearest, by cosine, to a word, a vector, or a sum of words less the `negative` ones."""
-        return self._ask(kinds.SIMILAR, SimilarQuery.of(query, negative), k=k, **filters)
+        return self._ask(kinds.SIMILAR, SimilarQuery.of(query, negative, self._are_keys), k=k, **filters)
 
     def similar_batch(
         self, batch: Iterable[Words | np.ndarray], k: int = 10, **filters: Unpack[Filters]
-    ) -> list[Neighbours]:
-        """As `similar` for each query, or each row of a matrix, in passes that they share."""
-        return self._ask_all(kinds.SIMILAR, map(SimilarQuery.of, batch), k=k, **filters)
+    ) -> list[Neighbours | WordwellError]:
+        """As `similar` for each query, or each row of a matrix. One that fails has its error in its place."""
+        return self._ask_all(kinds.SIMILAR, SimilarQuery.each_of(batch, self._are_keys), k=k, **filters)
 
     def analogy(
         self, a: str, b: str, c: str, k: int = 10, *, method: str = "add", **filters: Unpack[Filters]
@@ -84,6 +85,7 @@ class Model(ModelFolder):
         if isinstance(texts, str):
             return self._ask(kinds.EMBED, {"text": texts}, weighting=weighting, normalize=normalize).vector
         options = kinds.EmbedOptions.given(weighting=weighting, normalize=normalize)
+        texts = iterated(texts, "a text, or a list of texts")
         return text_vectors(
             self, [each if isinstance(each, str) else _tokens(each) for each in texts], options
         ).matrix
@@ -94,11 +96,13 @@ class Model(ModelFolder):
         if self.pipeline.opaque:
             self.recommend()
 
-    def __getitem__(self, words: str | Iterable[str]) -> np.ndarray:
+    def __getitem__(self, words: Keys) -> np.ndarray:
         """A word's vector, or a matrix with a row for each of several words."""
-        if isinstance(words, str):
-            return self.vector(words)
-        found = self._ask_all(kinds.VECTOR, (kinds.WordQuery(word=word) for word in words))
+        if isinstance(word := as_key(words), str):
+            return self.vector(word)
+        found = self._ask_all(kinds.VECTOR, (kinds.WordQuery.given(word=word) for word in listed(words)))
+        if failures := [result for result in found if isinstance(result, WordwellError)]:
+            raise failures[0]
         return np.array([each.vector for each in found], np.float32).reshape(-1, self.manifest.dim)
 
     def __contains__(self, word: str) -> bool:
@@ -113,15 +117,17 @@ class Model(ModelFolder):
     def __repr__(self) -> str:
         return f"<Model {self.id or self.folder}: {len(self):,} words, {self.manifest.dim} dimensions>"
 
+    def _are_keys(self, integers: Sequence[int]) -> bool:
+        """Only a model of words takes integers for a vector, and only as many as a vector has."""
+        is_of_words = not self.pipeline.opaque and not self.vocabulary[0].lstrip("-").isdecimal()
+        return not is_of_words or len(integers) != self.manifest.dim
+
     def _ask(self, kind: QueryKind, query: Body | dict[str, Any], **options: Any) -> Any:
         asked = kind.query.given(**query) if isinstance(query, dict) else query
         return answer(kind, self, asked, kind.options.given(**options))
 
     def _ask_all(self, kind: QueryKind, queries: Iterable[Body], **options: Any) -> list[Any]:
-        results = list(answer_all(kind, self, queries, kind.options.given(**options)))
-        if failures := [result for result in results if isinstance(result, WordwellError)]:
-            raise failures[0]
-        return results
+        return list(answer_all(kind, self, queries, kind.options.given(**options)))
 
 
 def _tokens(text: Any) -> Text:

@@ -73,7 +73,7 @@ def choose(
     for_items = items and not (plain or options.subwords or options.architecture == "skipgram")
     objective = options.objective or ("sampled_softmax" if for_items else "negative")
     _check_fit(options, objective, items)
-    min_count = options.min_count or _min_count(corpus.counts, items)
+    min_count = _min_count(corpus.counts, items) if options.min_count is None else options.min_count
     counts = corpus.counts[: min(options.max_vocab or tokens, max(1, (corpus.counts >= min_count).sum()))]
     ordered = options.ordered
     if ordered is None:

@@ -17,7 +17,6 @@ from wordwell.training.recipe.setup import Setup
 from wordwell.training.recipe.text_weights import text_weights
 from wordwell.training.trainer import Outcome
 from wordwell.training.weights import Weights
-from wordwell.vectors.analysis.alignment import rotation_onto
 from wordwell.vectors.model import Model, ModelContents
 
 LISTED_KEYS = 1000  # of those that got no training; the report must stay small
@@ -115,13 +114,3 @@ def composing_arrays(
         "ngram_transform": transform,
         "ngram_offset": vectors.mean(axis=0) - inputs.mean(axis=0) @ transform,
     }
-
-
-def aligned(contents: ModelContents, target: Model) -> ModelContents:
-    """The same model with its served vectors rotated into the coordinates of `target`."""
-    rotation = rotation_onto(contents.keys, contents.vectors, target)
-    arrays = dict(contents.arrays)
-    for name in {"ngram_transform", "ngram_offset"} & arrays.keys():
-        arrays[name] = arrays[name] @ rotation
-    report = contents.report | {"rotated_onto": target.id or "a model with no id"}
-    return dataclasses.replace(contents, vectors=contents.vectors @ rotation, arrays=arrays, report=report)

@@ -56,7 +56,7 @@ def import_vectors(
 ) -> None:
     """Write the vectors in the file at `path` as a model in `folder`."""
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+    with tempfile.TemporaryDirectory(dir=folder.parent, ignore_cleanup_errors=True) as scratch:
         with monitor.stage("read", path.stat().st_size, "bytes"):
             contents = _read(path, Path(scratch), format, limit, monitor, limits)
         with monitor.stage("write"):

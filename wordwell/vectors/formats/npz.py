@@ -14,7 +14,7 @@ from wordwell.limits import MIB, Limits
 from wordwell.schema.base import parse_options
 from wordwell.schema.options import TrainOptions
 from wordwell.vectors.formats.keys import AS_WRITTEN, check_memory
-from wordwell.vectors.formats.npz_arrays import WAY_OUT, checked, misfit, training_arrays
+from wordwell.vectors.formats.npz_arrays import WAY_OUT, checked, misfit, support_arrays, training_arrays
 from wordwell.vectors.formats.word2vec import bad_file, check_finite
 from wordwell.vectors.formats.zip_stream import Member
 from wordwell.vectors.store.folder import ModelContents, ModelFolder
@@ -90,7 +90,8 @@ def read_npz(files: Iterable[tuple[str, Path]], limits: Limits) -> ModelContents
         manifest.loss,
         manifest.held_out_loss,
         {**manifest.report, **imported},
-        training_arrays(arrays, len(keys), vectors.shape[1]),
+        training_arrays(arrays, len(keys), vectors.shape[1])
+        | support_arrays(arrays, len(keys), manifest.options.get("resamples")),
         manifest.warnings,
     )
 

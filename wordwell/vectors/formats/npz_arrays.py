@@ -6,6 +6,7 @@ import numpy as np
 
 from wordwell.errors import WordwellError
 from wordwell.vectors.formats.word2vec import bad_file
+from wordwell.vectors.queries.support import MEASURED_NEIGHBOURS, MEASURED_WORDS
 from wordwell.vectors.search.blending import SIGNALS, SIZES
 from wordwell.vectors.store.vocabulary import Vocabulary, vocabulary_arrays
 
@@ -99,6 +100,19 @@ def _fasttext_arrays(arrays: Mapping[str, np.ndarray], dim: int) -> dict[str, np
     if buckets is None or lengths is None:
         raise misfit("ngram_lengths")
     return {"ngram_buckets": buckets, "ngram_lengths": lengths}
+
+
+def support_arrays(arrays: Mapping[str, np.ndarray], words: int, runs: int | None) -> dict[str, np.ndarray]:
+    if "support_rows" not in arrays:
+        return {}
+    shape = min(words, MEASURED_WORDS), min(words, MEASURED_NEIGHBOURS)
+    rows = checked(arrays, "support_rows", np.int32, shape)
+    if rows is None or rows.min() < -1 or rows.max() >= words:
+        raise misfit("support_rows")
+    votes = checked(arrays, "support_votes", np.uint8, shape)
+    if votes is None or not runs or votes.max() > runs:
+        raise misfit("support_votes")
+    return {"support_rows": rows, "support_votes": votes}
 
 
 def checked(

@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from wordwell.errors import WordwellError
-from wordwell.schema.queries import AnalogyOptions, AnalogyQuery, Filter, RankOptions, SimilarQuery
+from wordwell.schema.queries import AnalogyOptions, AnalogyQuery, Filter, RankOptions, SimilarQuery, Weighted
 from wordwell.vectors.queries.filters import allowed_index
 from wordwell.vectors.queries.lookup import Entries, Entry, Lookup, composed_words, matched, matched_keys
+from wordwell.vectors.queries.support import MEASURED_NEIGHBOURS, check_resampled, not_measured, support_of
 from wordwell.vectors.search.index import Ranking
 from wordwell.vectors.store.folder import ModelFolder
 
@@ -25,6 +26,7 @@ class Target(NamedTuple):
     vector: np.ndarray
     entries: Entries
     unknown: Sequence[str] = ()  # words of the query that were skipped
+    row: int | None = None  # if it is the vector of just one word
 
     @property
     def excluded(self) -> list[int]:
@@ -46,6 +48,8 @@ class Neighbours(Sequence[tuple[str, float]]):
     unknown_in_filter: Sequence[str] = ()
     attributes: list[dict[str, str]] | None = None
     """Of each result, from the model's catalogue."""
+    support: list[float | None] | None = None
+    """With `resamples`, for the neighbours of one word: the share of runs that agree with each."""
 
     @property
     def matched(self) -> dict[str, str]:
@@ -65,6 +69,9 @@ class Neighbours(Sequence[tuple[str, float]]):
         if self.attributes is not None:
             for result, attributes in zip(fields["results"], self.attributes, strict=True):
                 result["attributes"] = attributes
+        if self.support is not None:
+            for result, share in zip(fields["results"], self.support, strict=True):
+                result["support"] = share
         if self.unknown:
             fields["unknown"] = self.unknown
         if self.unknown_in_filter:
@@ -95,7 +102,9 @@ def similar_target(lookup: Lookup, query: SimilarQuery, _: RankOptions) -> Targe
     if query.vector is not None:
         return _vector_target(lookup.model, query.vector)
     weighted = [
-        (term, sign) if isinstance(term, str) else (term.word, sign * term.weight)
+        (term, sign)
+        if isinstance(term, str)
+        else (term.word if isinstance(term, Weighted) else term.vector, sign * term.weight)
         for sign, terms in ((1, query.positive), (-1, query.negative))
         for term in terms or ()
     ]
@@ -106,10 +115,10 @@ def word_target(lookup: Lookup, word: str) -> Target:
     entry = lookup(word)
     if not np.count_nonzero(entry.vector):
         raise _zero_vector(entry)
-    return Target(entry.vector, {word: entry})
+    return Target(entry.vector, {word: entry}, row=entry.row)
 
 
-def _vector_target(model: ModelFolder, vector: ArrayLike) -> Target:
+def _checked_vector(model: ModelFolder, vector: ArrayLike) -> np.ndarray:
     target = np.asarray(vector, np.float64)
     if target.shape != (model.manifest.dim,) or not np.isfinite(target).all():
         raise WordwellError(
@@ -118,20 +127,31 @@ def _vector_target(model: ModelFolder, vector: ArrayLike) -> Target:
             f"{'' if np.isfinite(target).all() else ', with NaN or infinity among them'}.",
             param="vector",
         )
+    return target
+
+
+def _vector_target(model: ModelFolder, vector: ArrayLike) -> Target:
+    target = _checked_vector(model, vector)
     if not (largest := np.abs(target).max()):
         raise WordwellError("zero_query", "The vector is all zeros, so it has no direction. Send another.")
     return Target(target / largest, {})
 
 
-def weighted_target(lookup: Lookup, weighted: Sequence[tuple[str, float]]) -> Target:
-    """The weighted sum of the words' unit vectors."""
-    entries = {word: lookup(word) for word, _ in weighted}
+def weighted_target(lookup: Lookup, weighted: Sequence[tuple[str | list[float], float]]) -> Target:
+    """The weighted sum of the words' unit vectors and, as in gensim, of vectors at their own length."""
+    entries = {word: lookup(word) for word, _ in weighted if isinstance(word, str)}
     if not all(math.isfinite(weight) for _, weight in weighted):
         raise WordwellError("invalid_request", "Every weight must be a finite number.", param="weights")
     largest = max((abs(weight) for _, weight in weighted), default=0) or 1
-    target = np.zeros(lookup.model.manifest.dim)
-    for word, weight in weighted:
-        target += weight / largest * unit_vector(entries[word])
+    vectors = [_checked_vector(lookup.model, term) for term, _ in weighted if not isinstance(term, str)]
+    longest = max([len(entries) > 0, *(np.abs(vector).max() for vector in vectors)]) or 1  # against overflow
+    target, given = np.zeros(lookup.model.manifest.dim), iter(vectors)
+    for term, weight in weighted:
+        target += (
+            weight
+            / largest
+            * ((unit_vector(entries[term]) if isinstance(term, str) else next(given)) / longest)
+        )
     return Target(direction(target), entries)
 
 
@@ -144,8 +164,23 @@ def analogy_target(lookup: Lookup, query: AnalogyQuery, options: AnalogyOptions)
     return Target(np.array([unit_vector(entries[word]) for word in words]), entries)
 
 
-def rank_by_cosine(model: ModelFolder, targets: Sequence[Target], options: RankOptions) -> list[Neighbours]:
-    return rank(model, targets, options.k, options)
+def rank_by_cosine(model: ModelFolder, targets: Sequence[Target], options: RankOptions) -> list[Any]:
+    if (least := vars(options).get("min_support")) is None:
+        return rank(model, targets, options.k, options)
+    check_resampled(model)
+    return [_supported(each, least, options.k) for each in rank(model, targets, MEASURED_NEIGHBOURS, options)]
+
+
+def _supported(found: Neighbours, least: float, k: int) -> Neighbours | WordwellError:
+    if found.support is None:
+        return not_measured()
+    kept = [place for place, share in enumerate(found.support) if share is not None and share >= least][:k]
+    columns: dict[str, Any] = {
+        name: [column[place] for place in kept]
+        for name in ("words", "attributes", "support")
+        if (column := getattr(found, name)) is not None
+    }
+    return replace(found, scores=found.scores[kept], **columns)
 
 
 def rank(model: ModelFolder, targets: Sequence[Target], k: int, only: Filter = NO_FILTER) -> list[Neighbours]:
@@ -176,6 +211,7 @@ def neighbours_of(
                 target.unknown,
                 unknown_in_filter[:MOST_UNKNOWN],
                 model.attributes.of(rows) if model.attributes else None,
+                support_of(model, target.row, rows.tolist()) if "support_rows" in model.arrays else None,
             )
         )
     return answers

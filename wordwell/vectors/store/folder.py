@@ -136,7 +136,7 @@ class ModelFolder:
         self.manifest = read_manifest(self.folder)
         self.pipeline = self.manifest.pipeline
         arrays = {
-            Path(name).stem: _map(self.folder / name, file.bytes)
+            Path(name).stem: self._kept(_map(self.folder / name, file.bytes))
             for name, file in self.manifest.files.items()
         }
         layout = _layout(self.manifest, arrays)
@@ -152,6 +152,10 @@ class ModelFolder:
             self.vectors, arrays["search_codes"], arrays["search_scales"], arrays["search_errors"]
         )
         self.arrays: Mapping[str, np.ndarray] = {name: arrays[name] for name in arrays if name not in layout}
+
+    def _kept(self, mapped: np.ndarray) -> np.ndarray:
+        """What the model holds on to of each file."""
+        return mapped
 
     @cached_property
     def total_count(self) -> int:
