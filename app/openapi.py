@@ -13,8 +13,9 @@ Train word2vec on your own text or item sequences, and query it. The whole job c
 
 1. **POST /corpora**: pick a file, and copy the `id` of the answer.
 2. **POST /jobs/train**: put that id in `corpus`.
-3. **GET /jobs/{id}**: give the job's id, and wait for `succeeded`.
-4. **GET /similar**, **GET /analogy**: ask. Your first model answers unless you name another.
+3. **GET /jobs/{id}**: give the job's id, wait for `succeeded`, and copy the `model` of the answer.
+4. **GET /similar**, **GET /analogy**: put that id in `model`, and ask about words of your file.
+   With no `model`, the alias `default` answers, which stays with your first model until you move it.
 
 If the server has a key, enter it under **Authorize**.
 """

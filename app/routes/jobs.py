@@ -117,9 +117,20 @@ async def import_vectors(
 
 
 @router.get("/jobs")
-def list_jobs(service: CurrentService, limit: PageSize = 50, cursor: Cursor = None) -> Page[Job]:
+def list_jobs(
+    service: CurrentService,
+    unfinished: Annotated[bool, Query(description="Only the jobs that are queued or running.")] = False,
+    limit: PageSize = 50,
+    cursor: Cursor = None,
+) -> Page[Job]:
     """Newest first."""
-    return service.jobs.page(limit, cursor)
+    return (service.jobs.unfinished if unfinished else service.jobs.page)(limit, cursor)
+
+
+@router.get("/teachers")
+def list_teachers(service: CurrentService) -> Page[str]:
+    """What a job's `teacher` may be on this server."""
+    return Page(results=service.settings.allowed_teachers, next=None)
 
 
 @router.get("/jobs/{id}")

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from wordwell.schema.answers import Word, WordPage
+from wordwell.vectors.queries.completion import rows_with_prefix
 
 from ..dependencies import ModelAtPath
 
@@ -15,13 +16,16 @@ router = APIRouter(tags=["Queries"])
 def words(
     model: ModelAtPath,
     prefix: Annotated[str, Query(description="Only words that start so, as written or as folded.")] = "",
+    loose: Annotated[
+        bool, Query(description="`prefix` matches whatever the case and accents, and a space matches `_`.")
+    ] = False,
     limit: Annotated[int, Query(ge=1, le=10_000)] = 100,
     cursor: Annotated[
         str, Query(pattern=r"^[0-9]{0,10}$", description="The `next` of the page before.")
     ] = "",
 ) -> WordPage:
     """The words with their counts, commonest first, or in the order of the imported file."""
-    rows = model.list_rows(prefix, int(cursor or 0), limit + 1)
+    rows = rows_with_prefix(model, prefix, int(cursor or 0), limit + 1, loose)
     results = [
         Word(
             word=model.vocabulary[row],

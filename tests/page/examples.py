@@ -3,6 +3,7 @@
 import os
 import random
 import subprocess
+from urllib.parse import urlencode
 
 import numpy as np
 
@@ -46,6 +47,20 @@ def corpus():
     topics = [["cat", "dog", "horse", "sheep"], ["red", "green", "blue", "pink"]]
     lines = [" ".join(generator.choices(topics[line % 2], k=10)) for line in range(1000)]
     return "\n".join(["The Cat sat", *lines, ""]).encode()
+
+
+def visit(page, view, **parameters):
+    page.goto(f"/#/{view}?{urlencode(parameters, doseq=True)}")
+
+
+def drop(page, texts):
+    """Drop files, given as {name: text}."""
+    script = """(zone, texts) => {
+        const dataTransfer = new DataTransfer();
+        for (const [name, text] of Object.entries(texts)) dataTransfer.items.add(new File([text], name));
+        zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    }"""
+    page.locator(".dropzone").evaluate(script, texts)
 
 
 def choose_file(page, name, content):

@@ -3,18 +3,13 @@
 import json
 import re
 from itertools import combinations
-from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.page.examples import HOSTILE, VECTORS, import_model, nearest, press, run_command
+from tests.page.examples import HOSTILE, VECTORS, corpus, import_model, nearest, press, run_command, visit
 
 BOXES = "nodes => nodes.map(node => node.getBoundingClientRect().toJSON())"
-
-
-def visit(page, view, **parameters):
-    page.goto(f"/#/{view}?{urlencode(parameters)}")
 
 
 def test_a_chinese_word_is_completed_and_searched_by_keyboard_and_keeps_its_url(page, model):
@@ -103,14 +98,14 @@ def test_two_models_are_compared_with_their_differences_marked(page, server, mod
 
 def test_no_view_is_wider_than_a_phone(page, server, model):
     page.set_viewport_size({"width": 340, "height": 700})
-    corpus = server.upload(f"{'long' * 20} word\n" * 9, name="long" * 30)
+    upload = server.upload(f"{'long' * 20} word\n" * 9, name="long" * 30)
     views = {
         "explore": {"model": model, "word": HOSTILE[0]},
         "analogy": {"model": model, "a": "man", "b": "king", "c": HOSTILE[0]},
         "compare": {"model": model, "other": model, "word": "king"},
         "model": {"model": model},
-        "corpus": {"id": corpus},
-        **{view: {} for view in ["models", "train", "import"]},
+        "corpus": {"id": upload},
+        **{view: {} for view in ["models", "train", "import", "lists", "context"]},
     }
     for view, parameters in views.items():
         page.goto("about:blank")
@@ -129,3 +124,81 @@ def test_the_colours_follow_the_system(page):
     assert brightness("html", "backgroundColor") > 200 > 60 > brightness("h1", "color")
     page.emulate_media(color_scheme="dark")
     assert brightness("h1", "color") > 200 > 60 > brightness("html", "backgroundColor")
+
+
+def test_the_caret_stays_at_the_end_of_a_searched_word(page, model):
+    visit(page, "explore", model=model)
+    box = page.get_by_role("combobox", name="Word")
+    box.press_sequentially("king\n")
+    expect(page.get_by_role("heading", name="Nearest to king")).to_be_visible()
+    page.keyboard.type("s")
+    expect(box).to_have_value("kings")
+
+
+@pytest.mark.parametrize(
+    ("view", "route", "box"), [("analogy", "analogy", "#c"), ("compare", "similar", "#word")]
+)
+def test_what_is_typed_while_an_answer_loads_is_kept(page, model, view, route, box):
+    visit(page, view, model=model, other=model, a="man", b="king")
+    held = []
+    page.route(f"**/{route}?*", lambda request: held.append(request))
+    with page.expect_request(f"**/{route}?*"):
+        page.locator(box).press_sequentially("woman\n")
+    for key in ["x", "z", "ArrowLeft"]:
+        page.keyboard.press(key)
+    page.unroute(f"**/{route}?*")  # lets the held requests go
+    expect(page.locator(".scores").first).to_be_visible()
+    page.keyboard.type("y")
+    expect(page.locator(box)).to_have_value("womanxyz")
+
+
+def test_back_returns_to_the_same_place_on_the_map_and_the_page(page, model):
+    page.set_viewport_size({"width": 390, "height": 700})
+    visit(page, "explore", model=model)
+    for key in ["+", "+", "ArrowLeft", "Tab"]:
+        page.locator(".map-frame").press(key)
+    word = page.locator(".map .label:focus").text_content()
+    labels = page.locator(".map .label:visible")
+    before, scroll = labels.all_text_contents(), page.evaluate("scrollY")
+    assert scroll > 0
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name=f"Nearest to {word[:20]}")).to_be_visible()
+    page.go_back()
+    expect(labels).to_have_text(before)
+    assert page.evaluate("scrollY") == scroll
+
+
+@pytest.fixture(scope="module")
+def foreign(server):
+    keys = ["corazón", "85123A", "olive_oil", "olives", "año", "ano"]
+    return import_model(server, dict(zip(keys, list(VECTORS.values())[-6:], strict=True)))
+
+
+def test_completion_ignores_accents_case_and_the_phrase_joiner(page, server, foreign):
+    visit(page, "explore", model=foreign)
+    typed = {"corazo": ["corazón"], "85123a": ["85123A"], "olive ": ["olive_oil"], "AN": ["año", "ano"]}
+    for prefix, words in (typed | {"añ": ["año"]}).items():
+        page.get_by_role("combobox", name="Word").fill(prefix)
+        expect(page.get_by_role("listbox").get_by_role("option")).to_have_text(words)
+    strict = server.client.get(f"/models/{foreign}/words", params={"prefix": "an"}).json()
+    assert [result["word"] for result in strict["results"]] == ["ano"]
+
+
+def test_the_example_analogy_comes_from_the_model(page, model, foreign):
+    for each, start in {model: "man is to king", foreign: "ano is to"}.items():
+        visit(page, "analogy", model=each)
+        page.get_by_role("link", name=f"Try {start[:3]}").click()
+        expect(page.locator(".sentence")).to_contain_text(start)
+
+
+def test_context_takes_several_words_or_a_gap(page, server):
+    trained = server.train(corpus(), dim=8, epochs=3, subsample=0)
+    visit(page, "context", model=trained)
+    for text, asked in {
+        "cat dog": {"word": ["cat", "dog"]},
+        "red _ blue": {"before": "red", "after": "blue"},
+    }.items():
+        page.get_by_label("Words").fill(text)
+        press(page, "Search")
+        results = server.client.get("/context", params={"model": trained, **asked}).json()["results"]
+        expect(page.locator(".scores bdi")).to_have_text([result["word"] for result in results])

@@ -118,9 +118,13 @@ class Settings(BaseSettings):
             parent, f"wordwell-{purpose}-{hashlib.sha256(os.fsencode(self.data_dir)).hexdigest()[:16]}"
         )
 
+    @property
+    def allowed_teachers(self) -> list[str]:
+        return self.teachers.replace(",", " ").split()
+
     def check_teacher(self, teacher: str | None) -> None:
         """Or a caller could make the workers download anything, or read a folder of theirs."""
-        allowed = self.teachers.replace(",", " ").split()
+        allowed = self.allowed_teachers
         if teacher is not None and teacher not in allowed:
             raise WordwellError(
                 "teacher_unavailable",

@@ -1,12 +1,17 @@
 // Pans and zooms an element's view by drag, wheel, pinch and keyboard.
 
+export const wholeView = () => ({ zoom: 1, left: 0, top: 0 });
+
 const MOST_ZOOM = 40;
 const DRAG_PIXELS = 4; // a shorter move is a click
 const KEY_PIXELS = 60;
 
-/** A point at (x, y) in the whole view is drawn at (x * zoom + left, y * zoom + top). */
-export function camera(element, onChange) {
-  const view = { zoom: 1, left: 0, top: 0, zoomBy, reset: () => zoomBy(1 / MOST_ZOOM) };
+/**
+ * A point at (x, y) in the whole view is drawn at (x * zoom + left, y * zoom + top).
+ * `view` is changed in place, so a later camera can go on from it.
+ */
+export function camera(element, view, onChange) {
+  const reset = () => zoomBy(1 / MOST_ZOOM);
   const pointers = new Map();
   let dragged = 0;
 
@@ -59,7 +64,7 @@ export function camera(element, onChange) {
     "+": () => zoomBy(1.5),
     "=": () => zoomBy(1.5),
     "-": () => zoomBy(1 / 1.5),
-    0: view.reset,
+    0: reset,
     ArrowLeft: () => pan(KEY_PIXELS, 0),
     ArrowRight: () => pan(-KEY_PIXELS, 0),
     ArrowUp: () => pan(0, KEY_PIXELS),
@@ -71,8 +76,8 @@ export function camera(element, onChange) {
     keys[event.key]();
   };
 
-  new ResizeObserver(() => pan(0, 0)).observe(element);
-  return view;
+  new ResizeObserver(() => element.isConnected && pan(0, 0)).observe(element);
+  return { zoomBy, reset };
 }
 
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));

@@ -52,9 +52,10 @@ export function wordBox(model, attributes, onPick) {
   }
 
   input.oninput = async () => {
-    if (!input.value) return show([]);
+    if (!input.value || input !== document.activeElement) return show([]);
     const turn = ++asked;
-    const request = { path: modelPath(model, "/words"), query: { prefix: input.value, limit: SHOWN } };
+    const query = { prefix: input.value, loose: true, limit: SHOWN };
+    const request = { path: modelPath(model, "/words"), query };
     const { results } = await call(request).catch(() => ({ results: [] })); // a search will tell the cause
     if (turn === asked) show(results.filter(({ trained }) => trained));
   };

@@ -7,7 +7,8 @@ import { facts } from "./facts.js";
 import { fields } from "./fields.js";
 import { count, label, percent } from "../lib/format.js";
 import { card, figures, folded } from "./parts.js";
-import { nameOf } from "./picker.js";
+import { besideBaselines } from "./quality.js";
+import { titleOf } from "./picker.js";
 import { optionsOf } from "../lib/schema.js";
 
 /** By id, since an alias may have moved since the models were shown. */
@@ -19,11 +20,12 @@ export async function evaluationCard(...models) {
     query,
     file,
   });
-  async function use(send, file, query) {
+  async function use(send, [file], values, chosen) {
+    const query = { ...values, ...chosen };
     const results = await Promise.all(refs.map((ref) => send(requestFor(ref, file, query))));
     return h(
       "div.columns",
-      results.map((result, at) => outcome(result, `${nameOf(models[at])} on ${file.name}`)),
+      results.map((result, at) => outcome(result, `${titleOf(models[at])} on ${file.name}`)),
     );
   }
   return card(
@@ -39,6 +41,8 @@ export async function evaluationCard(...models) {
   );
 }
 
+const LEAST_PAIRS = 3; // any two pairs correlate perfectly, and one pair not at all
+
 function outcome({ kind, metric, score, interval, coverage, covered, total, missing, detail }, title) {
   const shown = metric === "spearman" ? (value) => value.toFixed(3) : percent;
   const scores = {
@@ -46,18 +50,18 @@ function outcome({ kind, metric, score, interval, coverage, covered, total, miss
     "95% interval": interval.map(shown).join(" to "),
     Coverage: percent(coverage),
   };
+  const { baselines, ...rest } = detail;
+  const hasScore = covered >= (metric === "spearman" ? LEAST_PAIRS : 1);
+  const advice = covered ? `a correlation needs ${LEAST_PAIRS} pairs or more` : "try a test in its language";
   const known = `The model knows the words of ${count(covered)} of the ${count(total)} cases (${kind}).`;
   return h(
     "div.stack.evaluation",
     { role: "status" },
     h("h3", title),
-    covered > 0 && figures(scores),
-    h(
-      covered ? "p.muted" : "p.notice",
-      known,
-      !covered && " So there is no score: try a test in its language.",
-    ),
+    hasScore && figures(scores),
+    hasScore && baselines && besideBaselines(score, baselines),
+    h(hasScore ? "p.muted" : "p.notice", known, !hasScore && ` So there is no score: ${advice}.`),
     missing.length > 0 && h("p.muted", `Unknown words: ${missing.join(", ")}`),
-    covered > 0 && folded("Detail", facts(detail)),
+    hasScore && folded("Detail", facts(rest)),
   );
 }

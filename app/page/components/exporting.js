@@ -4,6 +4,7 @@ import { modelPath, send } from "../lib/api.js";
 import { liveCommand } from "./curl.js";
 import { h } from "../lib/dom.js";
 import { field, fields, valuesOf } from "./fields.js";
+import { link } from "../lib/links.js";
 import { card, folded } from "./parts.js";
 import { optionsOf } from "../lib/schema.js";
 import { action } from "./states.js";
@@ -26,5 +27,6 @@ export async function exportCard(ref) {
     URL.revokeObjectURL(href);
     return h("p.notice", `Downloaded ${name}. `, answer.getResponseHeader("Wordwell-Notes"));
   });
-  return card("Export", form, liveCommand(form, request));
+  const review = h("a", { href: link("synonyms", { model: ref }) }, "Review synonyms");
+  return card(null, h("header", h("h2", "Export"), review), form, liveCommand(form, request));
 }

@@ -18,13 +18,13 @@ export function labelled(title, control, help) {
   );
 }
 
-export const field = (name, schema, title = label(name)) =>
-  labelled(title, control(name, schema), schema.description);
+export const field = (name, schema, initial, title = label(name)) =>
+  labelled(title, control(name, schema, initial), schema.description);
 
-export const fields = (schemas) =>
+export const fields = (schemas, initial = {}) =>
   h(
     "div.fields",
-    Object.entries(schemas).map(([name, schema]) => field(name, schema)),
+    Object.entries(schemas).map(([name, schema]) => field(name, schema, initial[name])),
   );
 
 /** What was filled in. The rest is left out, for the server to choose. */
@@ -33,27 +33,37 @@ export function valuesOf(form) {
   return Object.fromEntries(filled.map((element) => [element.name, typed(element)]));
 }
 
-function typed({ value, dataset: { type } }) {
+function typed({ value, selectedOptions, dataset: { type } }) {
+  if (selectedOptions?.[0].dataset.none != null) return [""]; // sent as `name=`
   if (type === "boolean") return value === "true";
+  if (type === "array") return value.split("\n").filter(Boolean);
   return type === "string" ? value : Number(value);
 }
 
-function control(name, schema) {
-  const shared = { name, "data-type": schema.type, oninvalid: reveal };
+function control(name, schema, initial) {
+  const shared = { name, "data-type": schema.type, required: schema.required, oninvalid: reveal };
   const choices = schema.type === "boolean" ? [true, false] : schema.enum;
   const shown = (value) => (typeof value === "boolean" ? (value ? "yes" : "no") : String(value));
   const unset = shown(schema.default ?? "automatic");
   if (choices) {
-    const others = choices.filter((choice) => choice !== schema.default);
-    const options = others.map((choice) => h("option", { value: String(choice) }, shown(choice)));
-    return h("select", shared, h("option", { value: "" }, unset), options);
+    const option = (choice) => h("option", { value: String(choice), selected: choice === initial }, shown(choice));
+    return h(
+      "select",
+      shared,
+      h("option", { value: "" }, unset),
+      schema.mayBeNone && h("option", { "data-none": true, selected: initial === "" }, "no column"),
+      choices.filter((choice) => choice !== schema.default).map(option),
+    );
   }
-  if (schema.type === "string") {
-    return h("input", { ...shared, value: schema.initial, autocomplete: "off", spellcheck: "false" });
+  const text = { ...shared, autocomplete: "off", spellcheck: "false" };
+  if (schema.type === "array") {
+    return h("textarea", { ...text, rows: schema.rows, placeholder: "one a line" }, initial?.join("\n"));
   }
+  if (schema.type === "string") return h("input", { ...text, value: initial, placeholder: schema.default });
   const step = schema.type === "integer" ? 1 : "any";
   const bounds = { min: schema.minimum, max: schema.maximum, step };
-  return h("input", { ...shared, ...bounds, type: "number", placeholder: unset });
+  const value = initial === schema.default ? null : initial;
+  return h("input", { ...shared, ...bounds, type: "number", value, placeholder: unset });
 }
 
 /** The browser can point at a wrong value only if it is not folded away. */

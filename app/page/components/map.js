@@ -9,11 +9,11 @@ const LONGEST_LABEL = 28; // characters
 const PROMINENT = 12; // the first points, which are set larger
 const ruler = document.createElement("canvas").getContext("2d");
 
-export function wordMap({ word, points }, linkTo) {
+export function wordMap({ word, points }, view, linkTo) {
   const family = getComputedStyle(document.body).fontFamily;
   const marks = points.map((point, rank) => mark(point, point.word === word, rank, family, linkTo));
   const [across, down] = [spread(points.map(({ x }) => x)), spread(points.map(({ y }) => -y))];
-  const description = "Map of words. Plus and minus zoom, the arrow keys move, and 0 shows all.";
+  const description = "Map of words. Plus and minus zoom, the arrow keys move, 0 shows all, and Tab goes to the words.";
   const frame = h(
     "div.map-frame",
     { tabindex: 0, role: "group", "aria-label": description },
@@ -23,7 +23,7 @@ export function wordMap({ word, points }, linkTo) {
       marks.map(({ label }) => label),
     ),
   );
-  const view = camera(frame, draw);
+  const { zoomBy, reset } = camera(frame, view, draw);
 
   function draw() {
     const { clientWidth: width, clientHeight: height } = frame;
@@ -42,9 +42,9 @@ export function wordMap({ word, points }, linkTo) {
   const button = (sign, name, onclick) => h("button", { "aria-label": name, title: name, onclick }, sign);
   const zooming = h(
     "div.zoom",
-    button("+", "Zoom in", () => view.zoomBy(1.6)),
-    button("−", "Zoom out", () => view.zoomBy(1 / 1.6)),
-    button("Fit", "Fit the whole map", view.reset),
+    button("+", "Zoom in", () => zoomBy(1.6)),
+    button("−", "Zoom out", () => zoomBy(1 / 1.6)),
+    button("Fit", "Fit the whole map", reset),
   );
   return h("div.map", frame, h("div.map-tools", legend(marks), zooming));
 }
@@ -55,7 +55,6 @@ function mark({ word, cluster }, isCentre, rank, family, linkTo) {
   const text = letters.length > LONGEST_LABEL ? `${letters.slice(0, LONGEST_LABEL).join("")}…` : word;
   const shared = {
     href: linkTo(word),
-    tabindex: -1,
     "--colour": isCentre ? "var(--ink)" : colourOf(cluster),
   };
   ruler.font = `${weight} ${size}px ${family}`;
@@ -66,11 +65,15 @@ function mark({ word, cluster }, isCentre, rank, family, linkTo) {
     height: size * 1.45,
     dot: svg(
       "a.dot",
-      { ...shared, "aria-hidden": "true" },
+      { ...shared, tabindex: -1, "aria-hidden": "true" },
       svg("title", word),
       svg("circle", { r: size / 4 }),
     ),
-    label: svg("a.label", shared, svg("text", { "font-size": size, "font-weight": weight }, text)),
+    label: svg(
+      "a.label",
+      { ...shared, tabindex: 0 },
+      svg("text", { "font-size": size, "font-weight": weight }, text),
+    ),
   };
 }
 

@@ -41,11 +41,11 @@ export const table = (headers, rows) =>
     ),
   );
 
-/** Asks before something is lost for good. */
-export function confirmed(question, consequence) {
+/** Asks before something is lost or replaced. */
+export function confirmed(question, consequence, { yes = "Delete", no = "Keep it" } = {}) {
   const buttons = [
-    h("button", { autofocus: true }, "Keep it"),
-    h("button.danger", { value: "yes" }, "Delete"),
+    h("button", { autofocus: true }, no),
+    h("button.danger", { value: "yes" }, yes),
   ];
   const dialog = h(
     "dialog",

@@ -1,28 +1,48 @@
 // Which model a view is about, and the form that asks it a question.
 
-import { listAll } from "../lib/api.js";
+import { call, corpusPath, listAll, unless } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { labelled } from "./fields.js";
-import { bytes, compact, count } from "../lib/format.js";
+import { bytes, compact, count, date } from "../lib/format.js";
 import { go, link } from "../lib/links.js";
 import { figures } from "./parts.js";
 import { empty } from "./states.js";
 
+const corpusNames = new Map();
+
+/** What to call it in a request. */
 export const nameOf = (model) =>
   model.aliases.find((name) => name !== "default") ?? model.aliases[0] ?? model.id;
+
+/** What to call it for a reader. */
+export const titleOf = (model) =>
+  model.aliases.length ? nameOf(model) : `${model.source} · ${date(model.created_at, "medium")}`;
+
+/** The model with its `source`: what it was made from, in words. */
+export async function withSource(model) {
+  const [first, ...others] = model.corpus;
+  if (!first) return { ...model, source: "Imported vectors" };
+  if (!corpusNames.has(first)) {
+    const gone = { name: "A deleted file" };
+    corpusNames.set(first, (await call({ path: corpusPath(first) }).catch(unless("corpus_not_found", gone))).name);
+  }
+  const name = corpusNames.get(first) || first;
+  return { ...model, source: others.length ? `${name} and ${others.length} more` : name };
+}
+
+export const allModels = async () => Promise.all((await listAll("/models")).map(withSource));
 
 export const sizeOf = (model) =>
   figures({ Words: count(model.words), Dimensions: model.dim, Size: bytes(model.bytes) });
 
-export const findModel = (models, ref) =>
-  models?.find(({ id, aliases }) => id === ref || aliases.includes(ref));
+export const findModel = (models, ref) => models.find(({ id, aliases }) => id === ref || aliases.includes(ref));
 
-/** All models, or null with a read key, which may query them but not list them. */
-export const listModels = () =>
-  listAll("/models").catch((error) => (error.code === "forbidden" ? null : Promise.reject(error)));
+/** The models to choose from. With the read key, each is only an alias, and has no `id`. */
+export const listModels = async () =>
+  (await allModels().catch(unless("forbidden", null))) ??
+  (await listAll("/alias-names")).map((name) => ({ aliases: [name] }));
 
-export const usualModel = (models) =>
-  models ? nameOf(findModel(models, "default") ?? models[0]) : "default";
+export const usualModel = (models) => models[0] && nameOf(findModel(models, "default") ?? models[0]);
 
 export const noModels = () =>
   empty(
@@ -38,13 +58,13 @@ export function modelPicker(models, name, ref, title = "Model") {
     name,
     onchange: ({ target }) => go(target.form.dataset.view, asked(target.form)),
   };
-  if (!models) return labelled(title, h("input", { ...attributes, value: ref }));
   const current = findModel(models, ref);
   const option = (model) =>
     h(
       "option",
       { value: model === current ? ref : nameOf(model), selected: model === current },
-      `${nameOf(model)} · ${compact(model.words)} words`,
+      titleOf(model),
+      model.id && ` · ${compact(model.words)} words`,
     );
   return labelled(
     title,
@@ -61,5 +81,8 @@ export function queryForm(view, ...content) {
   return h("form.query", { role: "search", "data-view": view, onsubmit }, content);
 }
 
-const asked = (form) =>
-  Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, value.trim()]));
+function asked(form) {
+  const data = new FormData(form);
+  const values = (name) => data.getAll(name).map((value) => value.trim());
+  return Object.fromEntries([...data.keys()].map((name) => [name, values(name).filter(Boolean)]));
+}

@@ -1,6 +1,9 @@
 // What stands in for a result: waiting, an error, or nothing yet.
 
 import { fill, h } from "../lib/dom.js";
+import { inPageWords } from "../lib/wording.js";
+
+const EVENTS = { format: "events" };
 
 /** `linkTo` gives the URL at which to try a suggested word. */
 export function errorNotice(error, linkTo) {
@@ -8,7 +11,7 @@ export function errorNotice(error, linkTo) {
   return h(
     "div.notice.error",
     { role: "alert" },
-    h("p", prose(error.message)),
+    h("p", prose(inPageWords(error))),
     suggestions.length > 0 &&
       h(
         "p.chips",
@@ -16,6 +19,28 @@ export function errorNotice(error, linkTo) {
       ),
   );
 }
+
+export const warningNotices = ({ warnings }) =>
+  warnings.map(({ message }) => h("p.notice.warning", { role: "status" }, prose(message)));
+
+/**
+ * What `attempt(chosen)` gives. If it needs to know a column: a button for each, which tries again in `place`.
+ * `instead` is { title: options }, for ways to read a table that need no column of text.
+ */
+export const askingForColumns = (place, attempt, instead = {}, chosen = {}) =>
+  attempt(chosen).catch((error) => {
+    if (error.code !== "ambiguous_field") throw error;
+    const isText = error.param === "field";
+    const choice = ([title, options]) => {
+      const again = () => askingForColumns(place, attempt, instead, { ...chosen, ...options });
+      return h("button", { type: "button", onclick: action(place, again) }, title);
+    };
+    const columns = error.suggestions.map((name) => [name, { [error.param]: name, ...(!isText && EVENTS) }]);
+    const others = isText ? Object.entries(instead) : [];
+    const notice = errorNotice(error);
+    notice.append(h("p.chips", columns.map(choice), others.length > 0 && ["or", others.map(choice)]));
+    return notice;
+  });
 
 /** The API's messages and help put names in backticks. */
 export const prose = (text = "") =>

@@ -8,11 +8,26 @@ export const ROOT = new URL(".", location).href.slice(0, -1);
 export const apiKey = () => sessionStorage.getItem(KEY) ?? "";
 export const keepKey = (key) => sessionStorage.setItem(KEY, key);
 
-export const modelPath = (ref, rest = "") => `/models/${encodeURIComponent(ref)}${rest}`;
+const pathIn =
+  (collection) =>
+  (name, rest = "") =>
+    `/${collection}/${encodeURIComponent(name)}${rest}`;
+export const [modelPath, corpusPath, jobPath, aliasPath, listPath] = [
+  "models",
+  "corpora",
+  "jobs",
+  "aliases",
+  "lists",
+].map(pathIn);
 
-/** The pairs of `values` that have a value. */
+/** The pairs of `values` that have a value. A list gives a pair for each entry, even an empty one. */
 export const given = (values = {}) =>
-  Object.entries(values).filter(([, value]) => value != null && value !== "");
+  Object.entries(values)
+    .filter(([, value]) => value != null && value !== "")
+    .flatMap(([name, value]) => [value].flat().map((entry) => [name, entry]));
+
+/** For `catch`: an error with this code gives `value` instead. */
+export const unless = (code, value) => (error) => (error.code === code ? value : Promise.reject(error));
 
 export function address({ path, query }) {
   const search = String(new URLSearchParams(given(query)));
@@ -26,11 +41,11 @@ export async function call(request, options) {
 }
 
 /** Every page of a list. */
-export async function listAll(path) {
+export async function listAll(path, query) {
   const results = [];
   let cursor = null;
   do {
-    const page = await call({ path, query: { cursor } });
+    const page = await call({ path, query: { ...query, cursor } });
     results.push(...page.results);
     cursor = page.next;
   } while (cursor);

@@ -17,7 +17,8 @@ export function duration(seconds) {
   return seconds < 5400 ? `${count(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
-export const date = (iso) => new Date(iso).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
+export const date = (iso, timeStyle = "short") =>
+  new Date(iso).toLocaleString("en", { dateStyle: "medium", timeStyle });
 
 /** `min_count` as "Min count". */
 export const label = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");

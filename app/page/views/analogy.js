@@ -1,29 +1,31 @@
 // a is to b as c is to what?
 
-import { call } from "../lib/api.js";
+import { call, modelPath, unless } from "../lib/api.js";
 import { wordBox } from "../components/completion.js";
 import { commands } from "../components/curl.js";
 import { h } from "../lib/dom.js";
 import { labelled } from "../components/fields.js";
 import { link } from "../lib/links.js";
 import { card, heading } from "../components/parts.js";
-import { listModels, modelPicker, noModels, queryForm, usualModel } from "../components/picker.js";
+import { findModel, listModels, modelPicker, noModels, queryForm, usualModel } from "../components/picker.js";
 import { ranking } from "../components/scores.js";
 import { empty, errorNotice } from "../components/states.js";
 
-const EXAMPLE = { a: "man", b: "king", c: "woman" };
+const CLASSIC = { a: "man", b: "king", c: "woman" };
+const FREQUENT_WORDS = 300; // the last of them is well trained, and no longer a word such as "the"
 
 export async function analogyView({ model, a, b, c }) {
   const models = await listModels();
-  if (models?.length === 0) return noModels();
   model ??= usualModel(models);
+  if (!model) return noModels();
   const words = { a, b, c };
   const isAsked = Boolean(a && b && c);
-  const request = { path: "/analogy", query: { ...(isAsked ? words : EXAMPLE), model } };
+  const example = isAsked ? null : await exampleFrom(model).catch(unless("model_not_found", null));
+  const request = { path: "/analogy", query: { ...(example ?? words), model } };
   const box = (name, title) =>
     labelled(
       title,
-      wordBox(model, { id: name, name, value: words[name], placeholder: EXAMPLE[name], required: true }),
+      wordBox(model, { id: name, name, value: words[name], placeholder: example?.[name], required: true }),
     );
 
   const results = (answer) =>
@@ -35,7 +37,7 @@ export async function analogyView({ model, a, b, c }) {
           [h("bdi", a), " is to ", h("bdi", b), " as ", h("bdi", c), " is to "],
           h("bdi.accent", answer.results[0].word),
         ),
-      ranking(answer, (word) => link("explore", { model, word })),
+      ranking(answer, (word) => link("explore", { model, word }), { of: findModel(models, model) }),
     );
   function failure(error) {
     const wrong = Object.keys(words).find((name) => words[name] === error.word);
@@ -45,7 +47,7 @@ export async function analogyView({ model, a, b, c }) {
     empty(
       "Fill in three words",
       "The first two set a direction, such as from a country to its capital. It works best with a large text.",
-      h("a.button", { href: link("analogy", request.query) }, "Try man, king, woman"),
+      example && h("a.button", { href: link("analogy", request.query) }, `Try ${Object.values(example).join(", ")}`),
     );
   return [
     heading("Analogy", "Take the step from one word to another, and repeat it from a third."),
@@ -58,4 +60,15 @@ export async function analogyView({ model, a, b, c }) {
     isAsked ? await call(request).then(results, failure) : invitation(),
     commands(request),
   ];
+}
+
+/** Three words that the model knows: the classic ones, or a frequent word and its two nearest. */
+async function exampleFrom(model) {
+  const json = { model, queries: Object.values(CLASSIC).map((word) => ({ word })) };
+  const { answers } = await call({ method: "POST", path: "/vector", json });
+  if (answers.every(({ composed }) => composed?.length === 0)) return CLASSIC;
+  const frequent = await call({ path: modelPath(model, "/words"), query: { limit: FREQUENT_WORDS } });
+  const a = frequent.results.findLast(({ trained }) => trained).word;
+  const [b, c] = (await call({ path: "/similar", query: { word: a, k: 2, model } })).results;
+  return c && { a, b: b.word, c: c.word };
 }

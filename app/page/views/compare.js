@@ -10,7 +10,16 @@ import { labelled } from "../components/fields.js";
 import { label } from "../lib/format.js";
 import { link } from "../lib/links.js";
 import { card, heading, table } from "../components/parts.js";
-import { findModel, listModels, modelPicker, nameOf, noModels, queryForm, usualModel } from "../components/picker.js";
+import {
+  findModel,
+  listModels,
+  modelPicker,
+  nameOf,
+  noModels,
+  queryForm,
+  titleOf,
+  usualModel,
+} from "../components/picker.js";
 import { ranking } from "../components/scores.js";
 import { empty, errorNotice, pending } from "../components/states.js";
 
@@ -19,8 +28,9 @@ const NEIGHBOURS_SHOWN = 4;
 
 export async function compareView({ model, other, word }) {
   const models = await listModels();
-  if (models?.length === 0) return noModels();
-  if (models?.length === 1) {
+  model ??= usualModel(models);
+  if (!model) return noModels();
+  if (models.length < 2 && !other) {
     const train = h("a.button.primary", { href: link("train") }, "Train another");
     return empty(
       "It takes two models to compare",
@@ -28,8 +38,7 @@ export async function compareView({ model, other, word }) {
       train,
     );
   }
-  model ??= usualModel(models);
-  other ??= models ? nameOf(models.find((each) => each !== findModel(models, model))) : model;
+  other ??= nameOf(models.find((each) => each !== findModel(models, model)));
   const refs = [model, other];
   const linkTo = (word) => link("compare", { model, other, word });
   const searches = word ? refs.map((ref) => ({ path: "/similar", query: { word, model: ref } })) : [];
@@ -46,35 +55,41 @@ export async function compareView({ model, other, word }) {
     h("button.primary", "Compare"),
   );
   const records = refs.map((ref) => findModel(models, ref));
+  const titles = records.map((record, at) => (record ? titleOf(record) : refs[at]));
   return [
     heading("Compare", "See where two models agree, and which words they understand differently."),
     form,
-    word && (await sideBySide(refs, searches, linkTo)),
+    word && (await sideBySide(titles, records, searches, linkTo)),
     card(
       "Words that differ most",
-      pending("Comparing the words…", async () => moved(refs, await call(drift), linkTo)),
+      pending("Comparing the words…", async () => moved(titles, await call(drift), linkTo)),
     ),
     commands(...searches, drift),
-    records.every(Boolean) && [
-      card("How they were made", differences(refs, records)),
+    records.every((record) => record?.id) && [
+      card("How they were made", differences(titles, records)),
       await evaluationCard(...records),
     ],
   ];
 }
 
-async function sideBySide(refs, searches, linkTo) {
+async function sideBySide(titles, records, searches, linkTo) {
   const answers = await Promise.all(searches.map((search) => call(search).catch((error) => error)));
   const inOne = (word) => !answers.every(({ results }) => results?.some((result) => result.word === word));
   const column = (answer, at) =>
-    card(refs[at], answer instanceof Error ? errorNotice(answer, linkTo) : ranking(answer, linkTo, inOne));
+    card(
+      titles[at],
+      answer instanceof Error
+        ? errorNotice(answer, linkTo)
+        : ranking(answer, linkTo, { of: records[at], isMarked: inOne }),
+    );
   return [h("p.swatch", "Neighbours that only one of the models has"), h("div.columns", answers.map(column))];
 }
 
-function moved(refs, { results }, linkTo) {
+function moved(titles, { results }, linkTo) {
   if (!results.length) return h("p.muted", "No word stands out. Choose two models that differ.");
   const some = (words) => words.slice(0, NEIGHBOURS_SHOWN).join(", ");
   return table(
-    ["Word", ...refs.map((ref) => `Near it in ${ref}`)],
+    ["Word", ...titles.map((title) => `Near it in ${title}`)],
     results.map(({ word, before, after }) => [
       h("a", { href: linkTo(word) }, word),
       some(before),
@@ -83,13 +98,13 @@ function moved(refs, { results }, linkTo) {
   );
 }
 
-function differences(refs, records) {
+function differences(titles, records) {
   const sides = records.map(({ words, dim, options }) => ({ words, ...options, dim }));
   const names = [...new Set(sides.flatMap(Object.keys))];
-  const differing = names.filter((name) => (sides[0][name] ?? null) !== (sides[1][name] ?? null));
+  const differing = names.filter((name) => String(sides[0][name] ?? "") !== String(sides[1][name] ?? ""));
   if (!differing.length) return h("p.muted", "They have the same size and options.");
   return table(
-    ["What differs", ...refs],
+    ["What differs", ...titles],
     differing.map((name) => [label(name), ...sides.map((side) => facts(side[name]))]),
   );
 }

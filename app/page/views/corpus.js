@@ -1,111 +1,88 @@
-// How an uploaded file was read, and the form that trains on it.
+// How the files of a corpus were read, and the form that trains on them.
 
-import { call, listAll } from "../lib/api.js";
-import { liveCommand } from "../components/curl.js";
+import { call, corpusPath, jobPath, listAll } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { field, fields, labelled, valuesOf } from "../components/fields.js";
-import { bytes } from "../lib/format.js";
-import { go, link } from "../lib/links.js";
-import { card, confirmed, figures, folded, heading, steps } from "../components/parts.js";
-import { optionsOf } from "../lib/schema.js";
+import { uploadForm } from "../components/dropzone.js";
+import { go, here, link } from "../lib/links.js";
+import { card, confirmed, folded, heading, steps } from "../components/parts.js";
+import { holdsItems, preview } from "../components/preview.js";
 import { action } from "../components/states.js";
+import { trainingCard } from "../components/training.js";
 
-const [SENTENCES, TOKENS] = [5, 32]; // of the preview, so that the Train button stays in sight
+const SENTENCES = 5; // of all the previews together, so that the Train button stays in sight
 
-export async function corpusView({ id }) {
-  const path = `/corpora/${encodeURIComponent(id)}`;
-  const [corpus, aliases] = await Promise.all([call({ path }), listAll("/aliases")]);
-  const name = corpus.name || corpus.id;
+const nameOf = ({ name, id }) => name || id;
+
+export async function corpusView({ items, job }, signal) {
+  const ids = here().all("id");
+  const read = (id) => call({ path: corpusPath(id) });
+  const [corpora, catalogue, earlier] = await Promise.all([
+    Promise.all((ids.length ? ids : ["none"]).map(read)),
+    items && read(items),
+    job && call({ path: jobPath(job) }),
+  ]);
+  const isOne = corpora.length === 1;
+  const title = isOne ? nameOf(corpora[0]) : `${corpora.length} files`;
+  const change = (changes) => (signal.aborted ? null : go("corpus", { id: ids, items, job, ...changes }));
   const outcome = h("div.outcome");
   const remove = action(outcome, async () => {
-    if (!(await confirmed(`Delete ${name}?`, "Models that were trained on it stay."))) return;
-    await call({ method: "DELETE", path });
-    go("train");
+    if (!(await confirmed(`Delete ${title}?`, "Models that were trained earlier stay."))) return;
+    for (const id of ids) await call({ method: "DELETE", path: corpusPath(id) });
+    await go("train");
   });
+  const previewCard = async (corpus, at) =>
+    card(
+      isOne ? "How it was read" : nameOf(corpus),
+      await preview(corpus, Math.ceil(SENTENCES / ids.length), ({ id }) => change({ id: ids.with(at, id) })),
+    );
+  const isCatalogue = corpora[0].format === "items";
   return [
     steps(1),
     heading(
-      name,
-      "Check that the words came out right, then train.",
-      h("button.danger", { onclick: remove }, "Delete file"),
+      title,
+      isCatalogue
+        ? "This is a catalogue. To use it, open a file of events or item sequences, and choose it there."
+        : `Check that the ${holdsItems(corpora[0]) ? "items" : "words"} came out right, then train.`,
+      h("button.danger", { onclick: remove }, isOne ? "Delete file" : "Delete files"),
     ),
     outcome,
-    card("How it was read", preview(corpus)),
-    await trainingCard(corpus.id, freeAlias(name, aliases)),
+    await Promise.all(corpora.map(previewCard)),
+    (catalogue || holdsItems(corpora[0])) && (await catalogueCard(catalogue, change)),
+    !isCatalogue && (await trainingCard(corpora, catalogue, earlier)),
   ];
 }
 
-function preview({ bytes: size, format, field, encoding, compression, sentences, skipped, hint }) {
-  const sentence = (tokens) =>
-    h(
-      "li",
-      tokens.slice(0, TOKENS).map((token) => h("bdi", token)),
-      tokens.length > TOKENS && "…",
+async function catalogueCard(catalogue, change) {
+  if (catalogue) {
+    return card(
+      "Catalogue",
+      h(
+        "p.actions",
+        h("a", { href: link("corpus", { id: catalogue.id }) }, nameOf(catalogue)),
+        h("button", { onclick: () => change({ items: null }) }, "Train without it"),
+      ),
     );
-  return [
-    figures({
-      Size: bytes(size),
-      Format: format,
-      Field: field,
-      Encoding: encoding,
-      Compression: compression,
-    }),
-    skipped.length > 0 && h("p", `Left out, as they hold no text: ${skipped.join(", ")}.`),
-    hint && h("p", hint),
-    h("ol.sentences", { "aria-label": "First sentences" }, sentences.slice(0, SENTENCES).map(sentence)),
-    h(
-      "small",
-      "Each box is one word. Not right? ",
-      h("a", { href: link("train") }, "Upload it with reading options"),
-      ".",
-    ),
-  ];
-}
-
-async function trainingCard(id, initial) {
-  const training = await optionsOf("post", "/jobs/train");
-  const { corpus, alias, ...options } = training;
-  const tuning = Object.entries(await optionsOf("post", "/jobs/tune")).filter(
-    ([name]) => !(name in training),
-  );
-  const test = h("input", { type: "file" });
-  const tunes = h("input", { type: "checkbox" });
-  const searchFields = fields(Object.fromEntries(tuning));
-  searchFields.append(labelled("Test file", test, "What to score each trial on."));
-  const search = h("fieldset", { disabled: true }, searchFields);
-  tunes.onchange = () => (search.disabled = !tunes.checked);
-  const outcome = h("div.outcome");
-  const naming = { ...alias, initial, description: null };
-  const form = h(
-    "form.stack",
-    h("div.inline", field("alias", naming, "Name (alias)"), h("button.primary", "Train")),
-    h("small", "The options are chosen to suit your file. A name that is in use moves to the new model."),
-    outcome,
-    folded("Training options", fields(options)),
-    folded("Tuning", h("label.check", tunes, "Search for the options that score best"), search),
-  );
-
-  function request() {
-    const values = Object.entries(valuesOf(form)).filter(([name]) => tunes.checked || name in training);
-    const json = { corpus: id, ...Object.fromEntries(values) };
-    const [file] = tunes.checked ? test.files : [];
-    const body = file ? { form: { options: JSON.stringify(json), file } } : { json };
-    return { method: "POST", path: tunes.checked ? "/jobs/tune" : "/jobs/train", ...body };
   }
-  form.onsubmit = action(outcome, async () => go("job", { id: (await call(request())).id }));
-  return [card("Train a model", form), liveCommand(form, request)];
-}
-
-/** A name like the file's that no model has, since training would take it from that model. */
-function freeAlias(fileName, aliases) {
-  const stem =
-    fileName
-      .split(".")[0]
-      .match(/[a-z0-9]+/gi)
-      ?.join("-")
-      .slice(0, 40) ?? "mine";
-  const taken = new Set(aliases.map(({ name }) => name));
-  let alias = stem;
-  for (let number = 2; taken.has(alias); number++) alias = `${stem}-${number}`;
-  return alias;
+  const stored = (await listAll("/corpora")).filter(({ format }) => format === "items");
+  const choice = (each) => h("button", { onclick: () => change({ items: each.id }) }, `Use ${nameOf(each)}`);
+  const request = (file, values) => ({
+    method: "POST",
+    path: "/corpora",
+    query: { name: file.name, ...values, format: "items" },
+    file,
+  });
+  const upload = uploadForm({
+    title: "Drop a catalogue here, or choose one",
+    hint: "A table with one item a row: its key, its title, its category and so on.",
+    example: "products.csv",
+    request,
+    use: async (send, [file], _, chosen) => change({ items: (await send(request(file, chosen))).id }),
+  });
+  return card(
+    null,
+    folded(
+      "Add a catalogue, to see titles",
+      h("div.stack", stored.length > 0 && h("p.actions", stored.map(choice)), upload),
+    ),
+  );
 }

@@ -1,6 +1,7 @@
 // A word's neighbours and their map; with no word, the model's most frequent words and theirs.
 
 import { call, modelPath } from "../lib/api.js";
+import { wholeView } from "../components/camera.js";
 import { wordBox } from "../components/completion.js";
 import { commands } from "../components/curl.js";
 import { h } from "../lib/dom.js";
@@ -9,7 +10,8 @@ import { compact } from "../lib/format.js";
 import { link } from "../lib/links.js";
 import { wordMap } from "../components/map.js";
 import { card } from "../components/parts.js";
-import { listModels, modelPicker, noModels, queryForm, usualModel } from "../components/picker.js";
+import { place } from "../lib/places.js";
+import { findModel, listModels, modelPicker, noModels, queryForm, usualModel } from "../components/picker.js";
 import { bars, ranking } from "../components/scores.js";
 import { errorNotice, pending } from "../components/states.js";
 
@@ -17,9 +19,10 @@ const LISTED = 15;
 const MAPPED_NEIGHBOURS = 150;
 
 export async function exploreView({ model, word }) {
+  const kept = place();
   const models = await listModels();
-  if (models?.length === 0) return noModels();
   model ??= usualModel(models);
+  if (!model) return noModels();
   const linkTo = (word) => link("explore", { model, word });
   const listing = word
     ? { path: "/similar", query: { word, k: LISTED, model } }
@@ -37,14 +40,18 @@ export async function exploreView({ model, word }) {
   );
   const back = h("a", { href: linkTo() }, "See the frequent words");
 
+  async function map(id) {
+    if (kept.map?.model !== id) Object.assign(kept, { map: await call(mapping), view: wholeView() });
+    return wordMap(kept.map, kept.view, linkTo);
+  }
   const results = (answer) =>
     h(
       "div.explore",
-      word ? neighbours(word, answer, linkTo) : frequent(answer, linkTo),
+      word ? neighbours(word, answer, linkTo, findModel(models, model)) : frequent(answer, linkTo),
       h(
         "section.card.map-card",
         h("header", h("h2", word ? "Its neighbourhood" : "Map of the frequent words"), word && back),
-        pending("Laying out the map…", async () => wordMap(await call(mapping), linkTo)),
+        pending("Laying out the map…", () => map(answer.model)),
       ),
     );
   const failure = (error) => [errorNotice(error, linkTo), error.code === "word_not_found" && h("p", back)];
@@ -56,11 +63,13 @@ export async function exploreView({ model, word }) {
   ];
 }
 
-const neighbours = (word, answer, linkTo) =>
+const neighbours = (word, answer, linkTo, of) =>
   card(
     ["Nearest to ", h("bdi.accent", word)],
-    ranking(answer, linkTo),
+    ranking(answer, linkTo, { of }),
     h("small", "Words are near when they are used alike. The score is the cosine, and 1 is the most."),
+    answer.results[0]?.support != null &&
+      h("small", "Support is how often a word stayed near when the model was trained again on a resample."),
   );
 
 function frequent({ results }, linkTo) {

@@ -1,13 +1,14 @@
 // Follows a job: its stage, progress and loss, and then its outcome.
 
-import { call } from "../lib/api.js";
+import { call, jobPath } from "../lib/api.js";
 import { commands } from "../components/curl.js";
 import { fill, h, set } from "../lib/dom.js";
 import { bytes, compact, date, duration, label, percent } from "../lib/format.js";
 import { link } from "../lib/links.js";
 import { lossCard } from "../components/loss.js";
 import { card, figures, heading, steps } from "../components/parts.js";
-import { action, errorNotice } from "../components/states.js";
+import { comparisonCard } from "../components/quality.js";
+import { action, errorNotice, warningNotices } from "../components/states.js";
 
 const POLL_SECONDS = 0.4; // asked for with `wait`, because an EventSource could not send the key
 const RETRY_MILLISECONDS = 2000;
@@ -18,9 +19,14 @@ const STAGES = {
   phrases: "Finding phrases",
   count: "Counting words",
   prepare: "Getting ready",
+  choose: "Choosing the options",
   train: "Learning",
+  download: "Downloading the teacher",
+  teacher: "Asking the teacher",
+  fit: "Learning from the teacher",
   tune: "Trying options",
   save: "Saving the model",
+  compare: "Comparing with the present model",
   publish: "Publishing the model",
 };
 const ENDINGS = {
@@ -30,7 +36,7 @@ const ENDINGS = {
 };
 
 export async function jobView({ id }, signal) {
-  const path = `/jobs/${encodeURIComponent(id)}`;
+  const path = jobPath(id);
   let job = await call({ path });
   const stage = h("h2", { "aria-live": "polite" });
   const cancel = h("button", "Cancel");
@@ -41,13 +47,14 @@ export async function jobView({ id }, signal) {
   function show() {
     const { progress } = job;
     const expectsLoss = job.kind === "train" && !job.finished_at;
-    fill(chart, (expectsLoss || progress.loss.length > 0) && lossCard(progress));
+    fill(chart, comparisonCard(job), (expectsLoss || progress.loss.length > 0) && lossCard(progress));
     const title = ENDINGS[job.status] ?? STAGES[progress.stage] ?? label(progress.stage);
     if (stage.textContent !== title) fill(stage, title); // or a screen reader would say it at every poll
     cancel.hidden = bar.hidden = Boolean(job.finished_at);
-    if (job.finished_at) return fill(numbers, ending(job));
+    if (job.finished_at) return fill(numbers, warningNotices(job), ending(job));
     set(bar, { value: progress.total ? progress.done / progress.total : null });
-    fill(numbers, pace(progress), h("small", "The job goes on if you leave. It is listed under Train."));
+    const note = h("small", "The job goes on if you leave. It is listed under Train.");
+    fill(numbers, warningNotices(job), pace(progress), note);
   }
 
   async function follow() {
@@ -83,9 +90,9 @@ function pace({ done, total, unit, rate, seconds_left }) {
   });
 }
 
-function ending({ status, model, error, corpus, started_at, finished_at }) {
+function ending({ id, status, model, error, corpus, items, started_at, finished_at }) {
   if (status !== "succeeded") {
-    const retry = corpus.length ? link("corpus", { id: corpus[0] }) : link("import");
+    const retry = corpus.length ? link("corpus", { id: corpus, items, job: id }) : link("import", { job: id });
     return [
       error ? errorNotice(error) : h("p.muted", "No model was made."),
       h("p.actions", h("a.button.primary", { href: retry }, "Change something and try again")),

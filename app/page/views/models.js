@@ -1,20 +1,20 @@
 // The list of all models.
 
-import { listAll } from "../lib/api.js";
 import { commands } from "../components/curl.js";
 import { h } from "../lib/dom.js";
 import { date } from "../lib/format.js";
 import { link } from "../lib/links.js";
 import { heading } from "../components/parts.js";
-import { nameOf, noModels, sizeOf } from "../components/picker.js";
+import { allModels, nameOf, noModels, sizeOf, titleOf } from "../components/picker.js";
 
 export async function modelsView() {
-  const models = await listAll("/models");
+  const models = await allModels();
   if (!models.length) return [noModels(), commands({ path: "/models" })];
   return [
     heading(
       "Models",
       "Open one to name, evaluate, export or delete it.",
+      h("a.button", { href: link("lists") }, "Lists"),
       h("a.button", { href: link("import") }, "Import vectors"),
       h("a.button.primary", { href: link("train") }, "Train a model"),
     ),
@@ -31,11 +31,12 @@ function tile(model) {
     "section.card",
     h(
       "header",
-      h("h2", h("a", { href: details }, name)),
+      h("h2", h("a", { href: details }, titleOf(model))),
       otherNames.map((alias) => h("span.badge", alias)),
+      model.warnings.length > 0 && h("span.badge.failed", "has warnings"),
     ),
     sizeOf(model),
-    h("small", date(model.created_at)),
+    h("small", model.aliases.length ? `${model.source} · ${date(model.created_at)}` : model.id),
     h(
       "p.actions",
       h("a.button", { href: link("explore", { model: name }) }, "Explore"),

@@ -1,23 +1,20 @@
 // The first step: upload a corpus, or pick one that is already here.
 
-import { call, listAll } from "../lib/api.js";
+import { listAll } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { uploadForm } from "../components/dropzone.js";
 import { fields } from "../components/fields.js";
-import { bytes, date, label } from "../lib/format.js";
+import { bytes, date } from "../lib/format.js";
+import { jobsCard } from "../components/jobs.js";
 import { go, link } from "../lib/links.js";
 import { card, folded, heading, steps, table } from "../components/parts.js";
-import { findModel } from "../components/picker.js";
 import { optionsOf } from "../lib/schema.js";
 
-const RECENT_JOBS = 8;
-
 export async function trainView(_, signal) {
-  const [{ name, ...reading }, corpora, models, jobs] = await Promise.all([
+  const [{ name, ...reading }, corpora, names] = await Promise.all([
     optionsOf("post", "/corpora"),
     listAll("/corpora"),
-    listAll("/models"),
-    call({ path: "/jobs", query: { limit: RECENT_JOBS } }),
+    listAll("/alias-names"),
   ]);
   const options = folded("Reading options", fields(reading));
   const request = (file, values) => ({
@@ -26,56 +23,49 @@ export async function trainView(_, signal) {
     query: { name: file.name, ...values },
     file,
   });
-  async function use(send, file, values) {
-    const { id } = await send(request(file, values)).catch((error) => {
-      options.open = true; // the way out is often one of them
-      throw error;
-    });
-    if (!signal.aborted) go("corpus", { id });
+  const stored = new Map(); // so that when one file is refused, those before it are not sent again
+  async function use(send, files, values, chosen) {
+    const unsent = files.filter((file) => !stored.has(file));
+    for (const file of unsent) {
+      const isLikeRefused = endingOf(file) === endingOf(unsent[0]);
+      const { id } = await send(request(file, { ...values, ...(isLikeRefused && chosen) })).catch((error) => {
+        options.open ||= error.code !== "ambiguous_field"; // the way out is often one of them
+        throw error;
+      });
+      stored.set(file, id);
+    }
+    if (!signal.aborted) await go("corpus", { id: files.map((file) => stored.get(file)) });
   }
   return [
     steps(0),
     heading(
       "Learn what your words mean",
       "Give wordwell some text in any language. It learns which words are used alike, with no labels or dictionary.",
-      findModel(models, "demo") &&
-        h("a.button", { href: link("explore", { model: "demo" }) }, "Explore the demo"),
+      names.includes("demo") && h("a.button", { href: link("explore", { model: "demo" }) }, "Explore the demo"),
       h("a.button", { href: link("import") }, "Import vectors"),
     ),
     uploadForm({
-      title: "Drop a file here, or choose one",
-      hint: "Text, a table with a text column, or lists of items; compressed is fine. More text gives better results.",
+      title: "Drop files here, or choose them",
+      hint: "Text, a table of texts or of orders, or lists of items; compressed is fine. Several files make one corpus.",
       example: "corpus.txt",
+      multiple: true,
       options,
+      instead: { "Read as events": { format: "events", field: null } },
       request,
       use,
     }),
     h(
       "div.columns",
-      corpora.length > 0 && card("Your files", table(null, corpora.map(corpusRow))),
-      jobs.results.length > 0 &&
-        card(
-          "Recent jobs",
-          table(
-            null,
-            jobs.results.map((job) => jobRow(job, corpora)),
-          ),
-        ),
+      corpora.length > 0 && card("Your files", h("div.listing", table(null, corpora.map(corpusRow)))),
+      await jobsCard(corpora, signal),
     ),
   ];
 }
 
-const corpusRow = ({ id, name, bytes: size, created_at }) => [
-  h("a", { href: link("corpus", { id }) }, name || id),
-  bytes(size),
-  date(created_at),
-];
+const endingOf = ({ name }) => name.split(".").at(-1);
 
-function jobRow({ id, kind, alias, corpus, status, created_at }, corpora) {
-  const subject = alias ?? corpora.find((each) => each.id === corpus[0])?.name ?? "";
-  return [
-    h("a", { href: link("job", { id }) }, `${label(kind)} ${subject}`),
-    h(`span.badge.${status}`, status),
-    date(created_at),
-  ];
-}
+const corpusRow = ({ id, name, format, bytes: size, created_at }) => [
+  [h("a", { href: link("corpus", { id }) }, name || id), h("small", date(created_at))],
+  h("span.badge", format),
+  bytes(size),
+];

@@ -16,9 +16,9 @@ from wordwell.service.jobs.lifecycle import Lifecycle, upload_key
 from wordwell.service.jobs.queue import Queue
 from wordwell.service.settings import Settings
 from wordwell.service.store.aliases import Aliases, check_alias
-from wordwell.service.store.catalog import Catalog, working_on
+from wordwell.service.store.catalog import Catalog, invalid_cursor, page_of, working_on
 from wordwell.service.store.corpora import Corpora
-from wordwell.service.store.ids import new_id
+from wordwell.service.store.ids import kind_of, new_id
 from wordwell.service.store.storage import Damaged, Storage
 
 Request = TrainRequest | TuneRequest | ImportRequest
@@ -98,6 +98,14 @@ class Jobs:
 
     def page(self, limit: int = 50, cursor: str | None = None) -> Page[Job]:
         return self._catalog.page(limit, cursor, self.get)
+
+    def unfinished(self, limit: int = 50, cursor: str | None = None) -> Page[Job]:
+        """As `page`, for the jobs that are queued or running."""
+        if cursor and kind_of(cursor) != "job":
+            raise invalid_cursor()
+        ids = (id for id in sorted(self._lifecycle.active()) if id > (cursor or ""))
+        page = page_of(self._storage, ids, limit, self.get)
+        return Page(results=[job for job in page.results if not job.is_final], next=page.next)
 
     def cancel(self, id: str) -> Job:
         """The canceled job. Raises `job_finished` if it had succeeded or failed first."""

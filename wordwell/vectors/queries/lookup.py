@@ -72,16 +72,20 @@ class Lookup:
         suggestions = self._suggest(word) if shown == word and self._misses <= SUGGESTING_MISSES else []
         question = f" Did you mean {suggestions[0]!r}?" if suggestions else ""
         message = f"{shown!r} {explanation}{question}"
-        return WordwellError("word_not_found", message, word=shown, reason=reason, suggestions=suggestions)
+        named = {"model": self.model.id} if self.model.id else {}
+        return WordwellError(
+            "word_not_found", message, word=shown, reason=reason, suggestions=suggestions, **named
+        )
 
     def _why_missing(self, word: str) -> tuple[str, str]:
         model, options = self.model, self.model.manifest.options
+        vocabulary = f"the vocabulary of {model.id}" if model.id else "the model's vocabulary"
         if model.row_of(word) is not None:
             return "untrained", (
-                "is in the vocabulary but got no training, so its vector would be noise. "
+                f"is in {vocabulary} but got no training, so its vector would be noise. "
                 "Train on text where it stands beside other words, or with more epochs or subsample=0."
             )
-        missing = "is not in the model's vocabulary"
+        missing = f"is not in {vocabulary}"
         if model.pipeline.stop_keys.intersection(model.pipeline.spellings(word)):
             return "stop_word", f"{missing}, as it is one of its stop_words. Train without it among them."
         parts = model.pipeline.tokenize(word[:LONGEST_GUESSED], model.vocabulary.__contains__)
