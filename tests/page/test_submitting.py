@@ -90,6 +90,7 @@ def test_an_old_unfinished_job_stays_listed_and_the_list_refreshes(page, server,
     press(page, f"Cancel the job Train {name}")
     assert server.finished(oldest)["status"] == "canceled"
     newest.get_by_role("button", name="Delete").click()
+    press(page, "Delete")
     expect(newest).to_have_count(0)
     assert server.client.get(f"/jobs/{later[-1]}").status_code == 404
 
@@ -124,7 +125,6 @@ def test_baskets_are_read_as_items_without_being_sent_again(page):
 def test_event_columns_are_chosen_from_the_headings(page, server):
     visit(page, "corpus", id=server.upload(ORDERS, name="orders.csv"))
     expect(first_sentence(page)).to_have_text(["A0", "A1", "A2"])
-    page.get_by_text("Choose the columns").click()
     page.get_by_role("combobox", name="Item").select_option("shelf")
     page.get_by_role("combobox", name="Time").select_option("no column")
     press(page, "Use these columns")

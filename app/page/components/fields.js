@@ -44,9 +44,10 @@ function control(name, schema, initial) {
   const shared = { name, "data-type": schema.type, required: schema.required, oninvalid: reveal };
   const choices = schema.type === "boolean" ? [true, false] : schema.enum;
   const shown = (value) => (typeof value === "boolean" ? (value ? "yes" : "no") : String(value));
-  const unset = shown(schema.default ?? "automatic");
+  const unset = schema.unset ?? shown(schema.default ?? "automatic");
   if (choices) {
-    const option = (choice) => h("option", { value: String(choice), selected: choice === initial }, shown(choice));
+    const option = (choice) =>
+      h("option", { value: String(choice), selected: choice === initial }, schema.titles?.get(choice) ?? shown(choice));
     return h(
       "select",
       shared,

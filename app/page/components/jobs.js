@@ -4,7 +4,7 @@ import { call, jobPath, listAll } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { date, label } from "../lib/format.js";
 import { link } from "../lib/links.js";
-import { card, table } from "./parts.js";
+import { card, confirmed, table } from "./parts.js";
 import { action, errorNotice } from "./states.js";
 
 const PAGE = 8;
@@ -15,7 +15,7 @@ export async function jobsCard(corpora, signal) {
   let [limit, shown] = [PAGE, ""];
   const [list, outcome] = [h("div.listing"), h("div.outcome")];
   const more = h("button", "Show more");
-  const whole = card("Jobs", list, outcome, h("p", more));
+  const whole = card("Jobs", list, outcome, more);
   const then = (act) => action(outcome, async () => void (await act(), await load()));
   more.onclick = then(() => (limit = Math.min(MOST, limit * 4)));
 
@@ -32,13 +32,15 @@ export async function jobsCard(corpora, signal) {
 
   function row({ id, kind, alias, corpus, status, created_at, finished_at }) {
     const title = `${label(kind)} ${alias ?? corpora.find((each) => each.id === corpus[0])?.name ?? ""}`;
-    const [verb, request] = finished_at
-      ? ["Delete", { method: "DELETE", path: jobPath(id) }]
-      : ["Cancel", { method: "POST", path: jobPath(id, "/cancel") }];
+    const cancel = () => call({ method: "POST", path: jobPath(id, "/cancel") });
+    const remove = async () =>
+      (await confirmed(`Delete the job ${title}?`, "If it made a model, that stays.")) &&
+      call({ method: "DELETE", path: jobPath(id) });
+    const [verb, act] = finished_at ? ["Delete", remove] : ["Cancel", cancel];
     return [
       [h("a", { href: link("job", { id }) }, title), h("small", date(created_at))],
       h(`span.badge.${status}`, status),
-      h("button.quiet", { "aria-label": `${verb} the job ${title}`, onclick: then(() => call(request)) }, verb),
+      h("button.quiet", { "aria-label": `${verb} the job ${title}`, onclick: then(act) }, verb),
     ];
   }
 

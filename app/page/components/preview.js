@@ -2,15 +2,21 @@
 
 import { call, corpusPath } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { facts } from "./facts.js";
 import { fields, valuesOf } from "./fields.js";
-import { bytes, label } from "../lib/format.js";
+import { bytes } from "../lib/format.js";
 import { figures, folded } from "./parts.js";
 import { optionsOf } from "../lib/schema.js";
 import { action, askingForColumns, warningNotices } from "./states.js";
 import { firstSentence } from "../lib/wording.js";
 
 const TOKENS = 32; // of a sentence, so that the Train button stays in sight
-const ROLES = ["group", "item", "time", "user"];
+const ROLES = {
+  group: "What belongs together, such as an order.",
+  item: "What was bought or seen.",
+  time: "When.",
+  user: "Who.",
+};
 const OPTIONAL_ROLES = ["time", "user"];
 
 export const holdsItems = ({ format }) => format === "sequences" || format === "events";
@@ -34,7 +40,7 @@ export async function preview(corpus, shownSentences, use) {
     return form;
   };
   const { name, ...reading } = await optionsOf("post", "/corpora");
-  const roles = ROLES.map((role) => [role, columnChoice(role, reading[role], corpus)]);
+  const roles = Object.keys(ROLES).map((role) => [role, columnChoice(role, reading[role], corpus)]);
   const sentence = (tokens) =>
     h(
       "li",
@@ -49,8 +55,8 @@ export async function preview(corpus, shownSentences, use) {
       Separator: separator,
       Encoding: encoding,
       Compression: compression,
-      ...Object.fromEntries(Object.entries(columns).map(([role, column]) => [label(role), column])),
     }),
+    format === "items" && facts(columns),
     skipped.length > 0 && h("p", `Left out, as they hold no text: ${skipped.join(", ")}.`),
     hint && h("p.notice", holdsItems(corpus) ? hint : firstSentence(hint)),
     warningNotices(corpus),
@@ -63,13 +69,10 @@ export async function preview(corpus, shownSentences, use) {
       holdsItems(corpus) && readAs("Read as text", "text"),
     ),
     format === "events" &&
-      folded(
-        "Choose the columns",
-        optionsForm(Object.fromEntries(roles), { ...corpus.options, ...columns }, "Use these columns", {
-          format,
-          encoding: corpus.options.encoding,
-        }),
-      ),
+      optionsForm(Object.fromEntries(roles), { ...corpus.options, ...columns }, "Use these columns", {
+        format,
+        encoding: corpus.options.encoding,
+      }),
     folded("Reading options", optionsForm(reading, corpus.options, "Read again")),
     outcome,
   ];
@@ -77,5 +80,5 @@ export async function preview(corpus, shownSentences, use) {
 
 function columnChoice(role, schema, { headings = [], columns }) {
   const choices = [...new Set([...headings, ...Object.values(columns)])];
-  return { ...schema, enum: choices, mayBeNone: OPTIONAL_ROLES.includes(role), description: null };
+  return { ...schema, enum: choices, mayBeNone: OPTIONAL_ROLES.includes(role), description: ROLES[role] };
 }

@@ -1,30 +1,41 @@
 // The form that starts a training or tuning job.
 
-import { call } from "../lib/api.js";
+import { call, listAll } from "../lib/api.js";
 import { liveCommand } from "./curl.js";
 import { h } from "../lib/dom.js";
 import { field, fields, labelled, valuesOf } from "./fields.js";
 import { go } from "../lib/links.js";
 import { freeName, mayTake, takenNames } from "./naming.js";
 import { card, folded } from "./parts.js";
+import { allModels, nameOf, titleOf } from "./picker.js";
 import { holdsItems } from "./preview.js";
 import { optionsOf } from "../lib/schema.js";
 import { action } from "./states.js";
 
 /** `earlier` is a job whose options fill the form. */
 export async function trainingCard(corpora, catalogue, earlier) {
-  const [training, tunable, taken, teachers] = await Promise.all([
+  const [training, tunable, taken, teachers, models, uploads] = await Promise.all([
     optionsOf("post", "/jobs/train"),
     optionsOf("post", "/jobs/tune"),
     takenNames(),
     call({ path: "/teachers" }),
+    allModels(),
+    listAll("/corpora"),
   ]);
   const { corpus, items, alias, teacher, parent, align_to, promote, promote_test, keep_models, ...options } =
     training;
-  const retraining = { parent, align_to, promote, promote_test, keep_models };
   const tuning = Object.fromEntries(Object.entries(tunable).filter(([name]) => !(name in training)));
   const suggest = (names) => freeName(corpora[0].name ?? "", names);
   const initial = earlier ? askedOf(earlier) : { alias: suggest(taken) };
+  const named = models.map((model) => [nameOf(model), titleOf(model)]);
+  const tests = uploads.map(({ id, name }) => [id, name || id]);
+  const retraining = {
+    parent: oneOf(parent, named, initial.parent),
+    align_to: oneOf(align_to, named, initial.align_to),
+    promote,
+    promote_test: oneOf(promote_test, tests, initial.promote_test),
+    keep_models: { ...keep_models, unset: "all" },
+  };
 
   const test = h("input", { type: "file" });
   const tunes = h("input", { type: "checkbox", checked: earlier?.kind === "tune" });
@@ -40,7 +51,7 @@ export async function trainingCard(corpora, catalogue, earlier) {
       "div.inline",
       field("alias", { ...alias, description: null }, initial.alias, "Name (alias)"),
       takesTeacher &&
-        field("teacher", { type: teacher.type, enum: teachers.results, default: "none" }, initial.teacher),
+        field("teacher", { type: teacher.type, enum: teachers.results, unset: "none" }, initial.teacher),
       h("button.primary", "Train"),
     ),
     h(
@@ -72,6 +83,12 @@ export async function trainingCard(corpora, catalogue, earlier) {
     await go("job", { id: (await call(request())).id });
   });
   return [card("Train a model", form), liveCommand(form, request)];
+}
+
+/** The schema with choices, from pairs of a value and its title. An earlier job may have used another value. */
+function oneOf(schema, pairs, used) {
+  const titles = new Map([...(used ? [[used, used]] : []), ...pairs]);
+  return { ...schema, enum: [...titles.keys()], titles, unset: "none" };
 }
 
 /** The values that a job was sent with. */

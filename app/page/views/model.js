@@ -45,12 +45,17 @@ export async function modelView({ model: ref = "default" }) {
     heldOutCard(model.report),
     h(
       "div.columns",
-      card(null, sizeOf(model), facts(model.options), commands(request)),
+      card(
+        null,
+        sizeOf(model),
+        Object.keys(model.options).length > 0 && folded("Options that were used", facts(model.options)),
+        Object.keys(model.report).length > 0 && folded("Report", facts(model.report)),
+        commands(request),
+      ),
       model.loss.length > 0 && lossCard(model),
     ),
     h("div.columns", await aliasCard(model), await exportCard(model.id)),
     comparisonCard(model),
     await evaluationCard(model),
-    Object.keys(model.report).length > 0 && card(null, folded("Report", facts(model.report))),
   ];
 }
