@@ -105,7 +105,7 @@ def test_no_view_is_wider_than_a_phone(page, server, model):
         "compare": {"model": model, "other": model, "word": "king"},
         "model": {"model": model},
         "corpus": {"id": upload},
-        **{view: {} for view in ["models", "train", "import", "lists", "context"]},
+        **{view: {} for view in ["models", "train", "import", "lists", "context", "recommend"]},
     }
     for view, parameters in views.items():
         page.goto("about:blank")

@@ -33,7 +33,11 @@ export async function aliasCard({ id, aliases }) {
       await call({ method: "DELETE", path: aliasPath(alias) });
       await go("model", { model: id });
     });
-    return h("span.chip", alias, h("button.quiet", { "aria-label": `Remove the alias ${alias}`, onclick }, "×"));
+    return h(
+      "span.chip",
+      alias,
+      h("button.quiet", { "aria-label": `Remove the alias ${alias}`, onclick }, "×"),
+    );
   }
 
   async function history(alias) {
@@ -50,7 +54,7 @@ export async function aliasCard({ id, aliases }) {
         `History of ${alias}`,
         h(
           "div.stack",
-          table(["Since", "Model", ""], results.map(move)),
+          h("div.listing", table(null, results.map(move))),
           h("button", { onclick }, `Roll back ${alias}`),
         ),
       )
@@ -83,8 +87,7 @@ export async function aliasCard({ id, aliases }) {
 function move({ model, since, rolled_back, deleted }, at) {
   const note = deleted ? "deleted" : rolled_back ? "rolled back" : at === 0 && "present";
   return [
-    date(since),
-    deleted ? model : h("a", { href: link("model", { model }) }, model),
+    [deleted ? model : h("a", { href: link("model", { model }) }, model), h("small", `From ${date(since)}`)],
     note && h("span.badge", note),
   ];
 }

@@ -38,7 +38,11 @@ export function uploadForm({ title, hint, example, multiple, options, instead, r
     const { name } = what.file;
     function onUpload({ loaded, total }) {
       const sending = `Sending ${name}: ${bytes(loaded)} of ${bytes(total)}`;
-      const bar = h("progress", { "aria-label": "Upload", max: total, value: loaded < total ? loaded : null });
+      const bar = h("progress", {
+        "aria-label": "Upload",
+        max: total,
+        value: loaded < total ? loaded : null,
+      });
       fill(outcome, bar, h("p.muted", loaded < total ? sending : `Reading ${name}…`));
     }
     return call(what, { onUpload });

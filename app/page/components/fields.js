@@ -47,7 +47,11 @@ function control(name, schema, initial) {
   const unset = schema.unset ?? shown(schema.default ?? "automatic");
   if (choices) {
     const option = (choice) =>
-      h("option", { value: String(choice), selected: choice === initial }, schema.titles?.get(choice) ?? shown(choice));
+      h(
+        "option",
+        { value: String(choice), selected: choice === initial },
+        schema.titles?.get(choice) ?? shown(choice),
+      );
     return h(
       "select",
       shared,

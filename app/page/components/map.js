@@ -13,7 +13,8 @@ export function wordMap({ word, points }, view, linkTo) {
   const family = getComputedStyle(document.body).fontFamily;
   const marks = points.map((point, rank) => mark(point, point.word === word, rank, family, linkTo));
   const [across, down] = [spread(points.map(({ x }) => x)), spread(points.map(({ y }) => -y))];
-  const description = "Map of words. Plus and minus zoom, the arrow keys move, 0 shows all, and Tab goes to the words.";
+  const description =
+    "Map of words. Plus and minus zoom, the arrow keys move, 0 shows all, and Tab goes to the words.";
   const frame = h(
     "div.map-frame",
     { tabindex: 0, role: "group", "aria-label": description },
@@ -49,24 +50,25 @@ export function wordMap({ word, points }, view, linkTo) {
   return h("div.map", frame, h("div.map-tools", legend(marks), zooming));
 }
 
-function mark({ word, cluster }, isCentre, rank, family, linkTo) {
+function mark({ word, title, cluster }, isCentre, rank, family, linkTo) {
+  const name = title ?? word;
   const [size, weight] = isCentre ? [20, 700] : rank < PROMINENT ? [14, 600] : [12.5, 400];
-  const letters = [...word];
-  const text = letters.length > LONGEST_LABEL ? `${letters.slice(0, LONGEST_LABEL).join("")}…` : word;
+  const letters = [...name];
+  const text = letters.length > LONGEST_LABEL ? `${letters.slice(0, LONGEST_LABEL).join("")}…` : name;
   const shared = {
     href: linkTo(word),
     "--colour": isCentre ? "var(--ink)" : colourOf(cluster),
   };
   ruler.font = `${weight} ${size}px ${family}`;
   return {
-    word,
+    name,
     cluster,
     width: ruler.measureText(text).width + 5,
     height: size * 1.45,
     dot: svg(
       "a.dot",
       { ...shared, tabindex: -1, "aria-hidden": "true" },
-      svg("title", word),
+      svg("title", name),
       svg("circle", { r: size / 4 }),
     ),
     label: svg(
@@ -83,7 +85,7 @@ function legend(marks) {
   const buttons = clusters.map(([cluster, members]) => {
     const name = members
       .slice(0, 2)
-      .map(({ word }) => word)
+      .map((member) => member.name)
       .join(", ");
     const onclick = ({ currentTarget: pressed }) =>
       single(cluster, pressed.ariaPressed === "false" && pressed);

@@ -43,10 +43,7 @@ export const table = (headers, rows) =>
 
 /** Asks before something is lost or replaced. */
 export function confirmed(question, consequence, { yes = "Delete", no = "Keep it" } = {}) {
-  const buttons = [
-    h("button", { autofocus: true }, no),
-    h("button.danger", { value: "yes" }, yes),
-  ];
+  const buttons = [h("button", { autofocus: true }, no), h("button.danger", { value: "yes" }, yes)];
   const dialog = h(
     "dialog",
     { "aria-label": question },

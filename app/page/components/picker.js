@@ -24,7 +24,10 @@ export async function withSource(model) {
   if (!first) return { ...model, source: "Imported vectors" };
   if (!corpusNames.has(first)) {
     const gone = { name: "A deleted file" };
-    corpusNames.set(first, (await call({ path: corpusPath(first) }).catch(unless("corpus_not_found", gone))).name);
+    corpusNames.set(
+      first,
+      (await call({ path: corpusPath(first) }).catch(unless("corpus_not_found", gone))).name,
+    );
   }
   const name = corpusNames.get(first) || first;
   return { ...model, source: others.length ? `${name} and ${others.length} more` : name };
@@ -35,7 +38,8 @@ export const allModels = async () => Promise.all((await listAll("/models")).map(
 export const sizeOf = (model) =>
   figures({ Words: count(model.words), Dimensions: model.dim, Size: bytes(model.bytes) });
 
-export const findModel = (models, ref) => models.find(({ id, aliases }) => id === ref || aliases.includes(ref));
+export const findModel = (models, ref) =>
+  models.find(({ id, aliases }) => id === ref || aliases.includes(ref));
 
 /** The models to choose from. With the read key, each is only an alias, and has no `id`. */
 export const listModels = async () =>

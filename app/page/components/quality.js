@@ -7,26 +7,34 @@ import { link } from "../lib/links.js";
 import { card, table } from "./parts.js";
 import { bars } from "./scores.js";
 
-const BASELINES = { counts: "Counting pairs", most_popular: "Most popular items" };
+const BASELINES = { counts: "Counting pairs", most_popular: "Most popular items", tf_idf: "TF-IDF" };
+const TASKS = {
+  item: "From one item",
+  basket: "From a basket",
+  customer: "From a customer's past",
+  next_item: "The next item",
+};
 
 /** `baselines` is { name: score }. */
 export function besideBaselines(score, baselines) {
   const named = Object.entries(baselines).map(([name, value]) => [BASELINES[name] ?? label(name), value]);
   const scores = [["This model", score], ...named];
   const best = Math.max(...scores.map(([, value]) => value)) || 1;
-  return bars(scores.map(([word, value], at) => ({ word, share: value / best, text: percent(value), faint: at })));
+  return bars(
+    scores.map(([word, value], at) => ({ word, share: value / best, text: percent(value), faint: at })),
+  );
 }
 
 export const heldOutCard = ({ held_out }) =>
-  held_out?.tasks &&
+  Object.keys(held_out?.tasks ?? {}).length > 0 &&
   card(
     "Score on held-out data",
     h(
-      "div.columns",
+      "div.tiles",
       Object.entries(held_out.tasks).map(([task, { cases, model, counts, most_popular }]) =>
         h(
           "div.stack.baselines",
-          h("h3", `${label(task)} · ${count(cases)} cases`),
+          h("h3", `${TASKS[task] ?? label(task)} · ${count(cases)} cases`),
           besideBaselines(model, { counts, most_popular }),
         ),
       ),
@@ -40,7 +48,11 @@ export const comparisonCard = ({ comparison }) =>
   card(
     "Beside the model before",
     table(
-      ["Higher is better", h("a", { href: link("model", { model: comparison.present }) }, "Before"), "This model"],
+      [
+        "Higher is better",
+        h("a", { href: link("model", { model: comparison.present }) }, "Before"),
+        "This model",
+      ],
       comparison.figures.map((figure) => [label(figure.name), facts(figure.present), facts(figure.new)]),
     ),
   );

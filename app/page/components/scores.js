@@ -2,6 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
+import { titleIn } from "./titles.js";
 
 /** Rows of { word, title, note, share, text, marked, faint }; `share` is the bar's length, from 0 to 1. */
 export const bars = (rows, linkTo) =>
@@ -22,22 +23,18 @@ export const bars = (rows, linkTo) =>
     ),
   );
 
-/** The read key cannot see a model's report, so for it the first attribute stands as the title. */
-export const titleIn = (attributes, model) =>
-  (model?.report ? attributes?.[model.report.catalogue?.title] : Object.values(attributes ?? {})[0]) || null;
-
 /**
  * The answer to a query of the model `of`, with a note if a word was not taken as typed.
- * Scores that are no cosines are drawn `relative` to the best.
+ * `shareOf(score, best)` gives the length of a bar, for scores that are no cosines.
  */
-export function ranking({ results, matched = {}, composed = [] }, linkTo, { of, isMarked, relative } = {}) {
-  const full = relative && results[0]?.score > 0 ? results[0].score : 1;
+export function ranking({ results, matched = {}, composed = [] }, linkTo, options = {}) {
+  const { of, isMarked, shareOf = (score) => score } = options;
   const rows = results.map(({ word, score, attributes, support }) => {
     const title = titleIn(attributes, of);
     const notes = [title && word, support != null && `support ${percent(support)}`];
     const note = notes.filter(Boolean).join(" · ") || null;
-    const text = relative && Math.abs(score) < 1 ? score.toPrecision(2) : score.toFixed(2);
-    return { word, title, note, share: score / full, text, marked: isMarked?.(word) };
+    const share = shareOf(score, results[0].score);
+    return { word, title, note, share, text: score.toFixed(2), marked: isMarked?.(word) };
   });
   const respelt = Object.entries(matched).filter(([typed, key]) => typed !== key);
   return [

@@ -70,7 +70,11 @@ export async function trainingCard(corpora, catalogue, earlier) {
   function request() {
     const values = Object.entries(valuesOf(form)).filter(([name]) => tunes.checked || name in training);
     const ids = corpora.map(({ id }) => id);
-    const json = { corpus: ids.length > 1 ? ids : ids[0], items: catalogue?.id, ...Object.fromEntries(values) };
+    const json = {
+      corpus: ids.length > 1 ? ids : ids[0],
+      items: catalogue?.id,
+      ...Object.fromEntries(values),
+    };
     const [file] = tunes.checked ? test.files : [];
     const body = file ? { form: { options: JSON.stringify(json), file } } : { json };
     return { method: "POST", path: tunes.checked ? "/jobs/tune" : "/jobs/train", ...body };

@@ -1,7 +1,7 @@
 // Reads the CSV files that the server writes.
 
 const CELL = /(?:"((?:[^"]|"")*)"|([^,\r\n]*))(,|\r?\n)/gy;
-const FORMULA_GUARD = /^'(?=\s*["=+@-])/; // keeps a spreadsheet from running the cell
+const FORMULA_GUARD = /^'(?=\s*(?:"|[-+=@](?![\d.]*$)))/; // keeps a spreadsheet from running the cell
 
 /** An object for each row, keyed by the header. */
 export function rowsOf(text) {

@@ -47,7 +47,8 @@ export async function analogyView({ model, a, b, c }) {
     empty(
       "Fill in three words",
       "The first two set a direction, such as from a country to its capital. It works best with a large text.",
-      example && h("a.button", { href: link("analogy", request.query) }, `Try ${Object.values(example).join(", ")}`),
+      example &&
+        h("a.button", { href: link("analogy", request.query) }, `Try ${Object.values(example).join(", ")}`),
     );
   return [
     heading("Analogy", "Take the step from one word to another, and repeat it from a third."),

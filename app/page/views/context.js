@@ -11,6 +11,7 @@ import { ranking } from "../components/scores.js";
 import { empty, errorNotice } from "../components/states.js";
 
 const GAP = /(?<!\S)_+(?!\S)/;
+const shareOf = (score, best) => (best > 0 ? score / best : 0);
 
 export async function contextView({ model, text = "" }) {
   const models = await listModels();
@@ -23,7 +24,7 @@ export async function contextView({ model, text = "" }) {
   const results = (answer) =>
     card(
       after == null ? "Found beside these words" : "Fits in the gap",
-      ranking(answer, (word) => link("explore", { model, word }), { of: findModel(models, model), relative: true }),
+      ranking(answer, (word) => link("explore", { model, word }), { of: findModel(models, model), shareOf }),
     );
   return [
     heading("Context", "See which words are found together with yours."),

@@ -14,6 +14,7 @@ import { place } from "../lib/places.js";
 import { findModel, listModels, modelPicker, noModels, queryForm, usualModel } from "../components/picker.js";
 import { bars, ranking } from "../components/scores.js";
 import { errorNotice, pending } from "../components/states.js";
+import { titlesOf } from "../components/titles.js";
 
 const LISTED = 15;
 const MAPPED_NEIGHBOURS = 150;
@@ -40,14 +41,28 @@ export async function exploreView({ model, word }) {
   );
   const back = h("a", { href: linkTo() }, "See the frequent words");
 
+  const record = findModel(models, model);
+  async function titled(entries) {
+    const titles = await titlesOf(
+      entries.map((entry) => entry.word),
+      model,
+      record,
+    );
+    return entries.map((entry) => ({ ...entry, title: titles.get(entry.word) }));
+  }
   async function map(id) {
-    if (kept.map?.model !== id) Object.assign(kept, { map: await call(mapping), view: wholeView() });
+    if (kept.map?.model !== id) {
+      const answer = await call(mapping);
+      Object.assign(kept, { map: { ...answer, points: await titled(answer.points) }, view: wholeView() });
+    }
     return wordMap(kept.map, kept.view, linkTo);
   }
-  const results = (answer) =>
+  const results = async (answer) =>
     h(
       "div.explore",
-      word ? neighbours(word, answer, linkTo, findModel(models, model)) : frequent(answer, linkTo),
+      word
+        ? neighbours((await titled([{ word }]))[0].title ?? word, answer, linkTo, record)
+        : frequent(await titled(answer.results), linkTo),
       h(
         "section.card.map-card",
         h("header", h("h2", word ? "Its neighbourhood" : "Map of the frequent words"), word && back),
@@ -72,10 +87,12 @@ const neighbours = (word, answer, linkTo, of) =>
       h("small", "Support is how often a word stayed near when the model was trained again on a resample."),
   );
 
-function frequent({ results }, linkTo) {
+function frequent(results, linkTo) {
   const most = Math.max(1, ...results.map(({ count }) => count));
-  const rows = results.map(({ word, count }) => ({
+  const rows = results.map(({ word, title, count }) => ({
     word,
+    title,
+    note: title && word,
     share: count / most,
     text: count && compact(count),
   }));

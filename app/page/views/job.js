@@ -25,6 +25,7 @@ const STAGES = {
   teacher: "Asking the teacher",
   fit: "Learning from the teacher",
   tune: "Trying options",
+  catalogue: "Learning from the catalogue",
   save: "Saving the model",
   compare: "Comparing with the present model",
   publish: "Publishing the model",
@@ -92,7 +93,9 @@ function pace({ done, total, unit, rate, seconds_left }) {
 
 function ending({ id, status, model, error, corpus, items, started_at, finished_at }) {
   if (status !== "succeeded") {
-    const retry = corpus.length ? link("corpus", { id: corpus, items, job: id }) : link("import", { job: id });
+    const retry = corpus.length
+      ? link("corpus", { id: corpus, items, job: id })
+      : link("import", { job: id });
     return [
       error ? errorNotice(error) : h("p.muted", "No model was made."),
       h("p.actions", h("a.button.primary", { href: retry }, "Change something and try again")),

@@ -24,20 +24,31 @@ export async function modelView({ model: ref = "default" }) {
     const { aliases } = await call({ path });
     if (aliases.length) {
       const names = `the alias ${aliases.join(" and the alias ")}`;
-      throw new Error(`This model cannot be deleted while it has ${names}. Remove or move that first, below.`);
+      throw new Error(
+        `This model cannot be deleted while it has ${names}. Remove or move that first, below.`,
+      );
     }
     const title = titleOf({ ...model, aliases });
-    if (!(await confirmed(`Delete ${title}?`, "Its vectors are lost, unless you have exported them."))) return;
+    if (!(await confirmed(`Delete ${title}?`, "Its vectors are lost, unless you have exported them.")))
+      return;
     await call({ method: "DELETE", path });
     await go("models");
   });
+  const details = (title, values) => Object.keys(values).length > 0 && folded(title, facts(values));
+  const summary = card(
+    null,
+    sizeOf(model),
+    details("Options that were used", model.options),
+    details("Report", model.report),
+    commands(request),
+  );
   const visit = (view) => ({ href: link(view, { model: nameOf(model) }) });
   return [
     heading(
       titleOf(model),
       [model.id, model.aliases.length > 0 && ` · ${model.source} · ${date(model.created_at)}`],
       h("button.danger", { onclick: remove }, "Delete model"),
-      model.report.held_out?.tasks && h("a.button", visit("recommend"), "Try a basket"),
+      model.report.held_out && h("a.button", visit("recommend"), "Try a basket"),
       h("a.button.primary", visit("explore"), "Explore"),
     ),
     outcome,
@@ -45,16 +56,9 @@ export async function modelView({ model: ref = "default" }) {
     heldOutCard(model.report),
     h(
       "div.columns",
-      card(
-        null,
-        sizeOf(model),
-        Object.keys(model.options).length > 0 && folded("Options that were used", facts(model.options)),
-        Object.keys(model.report).length > 0 && folded("Report", facts(model.report)),
-        commands(request),
-      ),
-      model.loss.length > 0 && lossCard(model),
+      h("div.pile", summary, await aliasCard(model)),
+      h("div.pile", model.loss.length > 0 && lossCard(model), await exportCard(model.id)),
     ),
-    h("div.columns", await aliasCard(model), await exportCard(model.id)),
     comparisonCard(model),
     await evaluationCard(model),
   ];

@@ -8,12 +8,15 @@ import { labelled } from "../components/fields.js";
 import { go, here, link } from "../lib/links.js";
 import { card, heading } from "../components/parts.js";
 import { findModel, listModels, modelPicker, noModels, queryForm, usualModel } from "../components/picker.js";
-import { ranking, titleIn } from "../components/scores.js";
+import { ranking } from "../components/scores.js";
 import { errorNotice } from "../components/states.js";
+import { titlesOf } from "../components/titles.js";
+
+const shareOf = (score, best) => Math.exp(score - best); // an item model scores on a log scale
 
 export async function recommendView({ model, where, list }) {
   const [models, lists] = await Promise.all([listModels(), listAll("/lists").catch(unless("forbidden", []))]);
-  model ??= usualModel(models);
+  model ??= usualModel(models.filter(({ report }) => report?.held_out)) ?? usualModel(models);
   if (!model) return noModels();
   const record = findModel(models, model);
   const basket = here().all("item");
@@ -30,7 +33,10 @@ export async function recommendView({ model, where, list }) {
       "Add an item",
       wordBox(model, { id: "word", name: "item", placeholder: "Type its key" }, () => form.requestSubmit()),
     ),
-    labelled("Only where", h("input", { id: "where", name: "where", value: where, placeholder: `${column}:…` })),
+    labelled(
+      "Only where",
+      h("input", { id: "where", name: "where", value: where, placeholder: `${column}:…` }),
+    ),
     listNames.length > 0 &&
       labelled(
         "Only from the list",
@@ -48,20 +54,25 @@ export async function recommendView({ model, where, list }) {
   const answer = await call(request).catch((error) => error);
   const unknown = answer.unknown ?? [];
   const known = basket.filter((item) => !unknown.includes(item));
-  const described = answer.results?.[0]?.attributes && known.length ? await describe(known, answer.model) : [];
+  const titles = await titlesOf(known, model, record);
   function line(item, at) {
-    const title = titleIn(described.find(({ word }) => word === item)?.attributes, record);
+    const title = titles.get(item);
     const onclick = () => go("recommend", withBasket(basket.toSpliced(at, 1)));
     return h(
       "li",
-      h("span", h("bdi", title ?? item), title && h("small", item), unknown.includes(item) && h("small", "not in this model")),
+      h(
+        "span",
+        h("bdi", title ?? item),
+        title && h("small", item),
+        unknown.includes(item) && h("small", "not in this model"),
+      ),
       h("button.quiet", { "aria-label": `Take out ${item}`, onclick }, "×"),
     );
   }
   const results = () =>
     card(
       known.length ? "Recommended" : "Most popular",
-      ranking(answer, (word) => link("recommend", withBasket([...basket, word])), { of: record, relative: true }),
+      ranking(answer, (word) => link("recommend", withBasket([...basket, word])), { of: record, shareOf }),
       h("small", "Pick an item to put it in the basket."),
     );
   return [
@@ -74,11 +85,4 @@ export async function recommendView({ model, where, list }) {
     ),
     commands(request),
   ];
-}
-
-/** Only rankings carry attributes, so the items are ranked among themselves. */
-async function describe(items, model) {
-  const { vector } = await call({ path: "/vector", query: { word: items[0], model } });
-  const json = { model, allow: items, k: items.length, queries: [{ vector }] };
-  return (await call({ method: "POST", path: "/similar", json })).answers[0].results ?? [];
 }

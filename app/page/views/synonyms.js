@@ -11,22 +11,23 @@ import { card, heading, table } from "../components/parts.js";
 import { errorNotice, pending } from "../components/states.js";
 
 const REJECTED = listPath("rejected-synonyms");
-const ROWS_SHOWN = 200;
+const PAGE = 100;
 
-const rejectedKeys = async () => (await call({ path: REJECTED }).catch(unless("list_not_found", { keys: [] }))).keys;
+const rejectedKeys = async () =>
+  (await call({ path: REJECTED }).catch(unless("list_not_found", { keys: [] }))).keys;
 const keysOf = ({ word, synonym }) => [`${word}\t${synonym}`, `${synonym}\t${word}`];
 
-export async function synonymsView({ model = "default" }) {
-  const request = { path: modelPath(model, "/export"), query: { format: "synonyms-review" }, flags: ["-OJ"] };
-  async function load() {
-    const [answer, rejected] = await Promise.all([send(request), rejectedKeys()]);
-    const earlier = rejected.map((key) => key.split("\t")).map(([word, synonym]) => ({ word, synonym, reject: true }));
-    return review([...rowsOf(await answer.response.text()), ...earlier]);
-  }
+export async function synonymsView({ model = "default", strict }) {
+  const query = { format: "synonyms-review", strict };
+  const request = { path: modelPath(model, "/export"), query, flags: ["-OJ"] };
+  const load = async () => review(rowsOf(await (await send(request)).response.text()));
   return [
     heading(
       "Review synonyms",
       "Reject the pairs that do not mean the same. They stay out of every later export, of any model.",
+      strict
+        ? h("a.button", { href: link("synonyms", { model }) }, "Show the usual pairs")
+        : h("a.button", { href: link("synonyms", { model, strict: false }) }, "Show all close pairs"),
       h("a.button", { href: link("model", { model }) }, "Back to the export"),
     ),
     card(null, pending("Finding synonyms…", load)),
@@ -35,14 +36,23 @@ export async function synonymsView({ model = "default" }) {
 }
 
 function review(pairs) {
-  if (!pairs.length) return h("p.muted", "The model proposes no synonyms. Train it on more text.");
+  if (!pairs.length)
+    return h(
+      "p.muted",
+      "No pair is sure enough. Show all close pairs, or train on more text or with a teacher.",
+    );
   const [list, outcome] = [h("div.stack.review"), h("div.outcome")];
   const search = h("input", { type: "search", dir: "auto", oninput: show });
+  let limit = PAGE;
   let saving = Promise.resolve(); // the list is replaced whole, so changes go one after another
 
   function row(pair) {
     const { word, synonym, kind, score, reject } = pair;
-    const box = h("input", { type: "checkbox", checked: Boolean(reject), "aria-label": `Reject ${word}, ${synonym}` });
+    const box = h("input", {
+      type: "checkbox",
+      checked: Boolean(reject),
+      "aria-label": `Reject ${word}, ${synonym}`,
+    });
     const saved = (isRejected) => {
       pair.reject = isRejected;
       fill(outcome);
@@ -55,7 +65,7 @@ function review(pairs) {
       const { checked } = box;
       saving = saving.then(() => save(pair, checked)).then(() => saved(checked), failed);
     };
-    return [box, h("bdi", word), h("bdi", synonym), kind, score && Number(score).toFixed(2)];
+    return [box, h("bdi", word), h("bdi", synonym), kind, Number(score).toFixed(2)];
   }
 
   function show() {
@@ -63,9 +73,14 @@ function review(pairs) {
     const found = pairs.filter((pair) => keysOf(pair)[0].toLowerCase().includes(wanted));
     fill(
       list,
-      table(["Reject", "Word", "Synonym", "Kind", "Score"], found.slice(0, ROWS_SHOWN).map(row)),
-      found.length > ROWS_SHOWN && h("small", `The first ${ROWS_SHOWN} of ${count(found.length)}. Search for others.`),
+      table(["Reject", "Word", "Synonym", "Kind", "Score"], found.slice(0, limit).map(row)),
+      found.length > limit && h("button", { onclick: showMore }, `Show more of the ${count(found.length)}`),
     );
+  }
+
+  function showMore() {
+    limit += PAGE;
+    show();
   }
 
   show();
@@ -74,5 +89,9 @@ function review(pairs) {
 
 async function save(pair, isRejected) {
   const others = (await rejectedKeys()).filter((key) => !keysOf(pair).includes(key));
-  await call({ method: "PUT", path: REJECTED, json: { keys: isRejected ? [...others, keysOf(pair)[0]] : others } });
+  await call({
+    method: "PUT",
+    path: REJECTED,
+    json: { keys: isRejected ? [...others, keysOf(pair)[0]] : others },
+  });
 }

@@ -41,12 +41,13 @@ export async function trainView(_, signal) {
     heading(
       "Learn what your words mean",
       "Give wordwell some text in any language. It learns which words are used alike, with no labels or dictionary.",
-      names.includes("demo") && h("a.button", { href: link("explore", { model: "demo" }) }, "Explore the demo"),
+      names.includes("demo") &&
+        h("a.button", { href: link("explore", { model: "demo" }) }, "Explore the demo"),
       h("a.button", { href: link("import") }, "Import vectors"),
     ),
     uploadForm({
       title: "Drop files here, or choose them",
-      hint: "Text, a table of texts or of orders, or lists of items; compressed is fine. Several files make one corpus.",
+      hint: "Text, a table of texts or orders, or lists of items; compressed is fine. Several make one corpus.",
       example: "corpus.txt",
       multiple: true,
       options,
