@@ -12,7 +12,7 @@ const MOST = 1000; // that the API gives at once
 const REFRESH_MILLISECONDS = 2000;
 
 export async function jobsCard(corpora, signal) {
-  let [limit, shown] = [PAGE, ""];
+  let [limit, shown] = [PAGE, null];
   const [list, outcome] = [h("div.listing"), h("div.outcome")];
   const more = h("button", "Show more");
   const whole = card("Jobs", list, outcome, more);
@@ -44,9 +44,14 @@ export async function jobsCard(corpora, signal) {
     ];
   }
 
+  function showFailure(error) {
+    shown = null;
+    fill(list, errorNotice(error));
+  }
+
   async function keepFresh() {
     if (signal.aborted) return;
-    if (!document.hidden) await load().catch((error) => (shown = fill(list, errorNotice(error))));
+    if (!document.hidden) await load().catch(showFailure);
     setTimeout(keepFresh, REFRESH_MILLISECONDS);
   }
 

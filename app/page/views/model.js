@@ -11,7 +11,7 @@ import { date } from "../lib/format.js";
 import { go, link } from "../lib/links.js";
 import { lossCard } from "../components/loss.js";
 import { card, confirmed, folded, heading } from "../components/parts.js";
-import { nameOf, sizeOf, titleOf, withSource } from "../components/picker.js";
+import { sizeOf, titleOf, withSource } from "../components/picker.js";
 import { comparisonCard, heldOutCard } from "../components/quality.js";
 import { action, warningNotices } from "../components/states.js";
 
@@ -42,7 +42,7 @@ export async function modelView({ model: ref = "default" }) {
     details("Report", model.report),
     commands(request),
   );
-  const visit = (view) => ({ href: link(view, { model: nameOf(model) }) });
+  const visit = (view) => ({ href: link(view, { model: model.id }) });
   return [
     heading(
       titleOf(model),
