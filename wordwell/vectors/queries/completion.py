@@ -46,7 +46,7 @@ def _variants(character: str) -> list[str]:
 def _accented_forms() -> dict[str, list[str]]:
     forms = defaultdict(list)
     for letter in map(chr, ALPHABETS):
-        base, *marks = unicodedata.normalize("NFD", letter)
-        if marks:
-            forms[base.lower()].append(letter)
+        parts = unicodedata.normalize("NFD", letter)
+        if len(parts) > 1:
+            forms[parts[0].lower()].append(letter)
     return forms
