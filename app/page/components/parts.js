@@ -41,12 +41,9 @@ export const table = (headers, rows) =>
     ),
   );
 
-/** Asks before something is lost for good. */
-export function confirmed(question, consequence) {
-  const buttons = [
-    h("button", { autofocus: true }, "Keep it"),
-    h("button.danger", { value: "yes" }, "Delete"),
-  ];
+/** Asks before something is lost or replaced. */
+export function confirmed(question, consequence, { yes = "Delete", no = "Keep it" } = {}) {
+  const buttons = [h("button", { autofocus: true }, no), h("button.danger", { value: "yes" }, yes)];
   const dialog = h(
     "dialog",
     { "aria-label": question },
