@@ -84,6 +84,7 @@ class Preview(BaseModel):
     columns: dict[str, str] = Field(
         {}, description="For events, the columns read as group, item, time and user; or a catalogue's."
     )
+    headings: list[str] = Field([], description="The columns that `columns` may be chosen from.")
     sentences: list[list[str]] = Field(description="The first sentences as tokens, by the default rules.")
     hint: str | None = Field(None, description="Advice, if the file looks to be misread.")
     warnings: Warnings = []

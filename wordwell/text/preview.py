@@ -18,6 +18,7 @@ from wordwell.text.tokens.pipeline import Pipeline
 
 _SENTENCES, _TOKENS_A_SENTENCE, _SENTENCE_BYTES = 5, 50, 4096
 _MOST_FILES, _MOST_BLOCKS, _MOST_LINES = 20, 16, 20_000
+_MOST_HEADINGS = 100
 _PACKED_BYTES_TRIED = MIB
 _ITEMS_HINT = (
     "These look like item ids, but will be lower-cased and split as words. "
@@ -37,7 +38,9 @@ def preview(source: Source, limits: Limits) -> Preview:
             sentences += (
                 tokens[:_TOKENS_A_SENTENCE] for tokens in islice(found, _SENTENCES - len(sentences))
             )
-            facts = facts or ({**document.facts(), "columns": columns} if sentences else None)
+            if sentences and not facts:
+                headings = list(islice(document.table.sample, _MOST_HEADINGS)) if document.table else []
+                facts = {**document.facts(), "columns": columns, "headings": headings}
             if len(sentences) == _SENTENCES or (sentences and upload.position > _PACKED_BYTES_TRIED):
                 break
     if not facts:

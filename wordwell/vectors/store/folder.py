@@ -191,14 +191,6 @@ class ModelFolder:
         row = self.row_of(word)
         return row if row is not None and self.trained[row] else None
 
-    def list_rows(self, prefix: str, first: int, limit: int) -> list[int]:
-        """The next rows from `first` on whose keys start with `prefix`, as written or as folded."""
-        if not prefix:
-            return list(range(first, min(first + limit, self.manifest.words)))
-        spellings = filter(None, self.pipeline.spellings(prefix))
-        rows = np.concatenate([self.vocabulary.rows_starting_with(spelling) for spelling in spellings])
-        return np.unique(rows[rows >= first])[:limit].tolist()
-
 
 def _map(path: Path, size: int) -> np.ndarray:
     try:
