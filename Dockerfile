@@ -1,5 +1,5 @@
 FROM python:3.11-slim-trixie AS build
-# "[parquet]" adds Parquet corpora, and about 180 MB.
+# "[teacher]" adds what a job needs to train with a teacher.
 ARG EXTRAS=""
 COPY requirements.txt /source/
 RUN python -m venv /opt/wordwell && /opt/wordwell/bin/pip install --no-cache-dir -r /source/requirements.txt
@@ -15,7 +15,7 @@ RUN apt-get update \
     && install --directory --owner wordwell --mode 700 /data
 COPY --from=build /opt/wordwell /opt/wordwell
 # Kernels are compiled for the CPU that runs them, so their cache lives in the volume, not in the image.
-# So do the teachers that jobs download.
+# Downloaded teachers are kept in the volume too.
 ENV PATH=/opt/wordwell/bin:$PATH \
     WORDWELL_HOST=0.0.0.0 \
     WORDWELL_PORT=8000 \
