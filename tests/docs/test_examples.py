@@ -3,15 +3,14 @@
 import gzip
 import json
 import re
-import shlex
-import subprocess
 from itertools import combinations
 
 import pytest
 
 from tests.app.royal_text import TRAITS, royal_text
-from tests.docs.manual import PAGES, blocks
-from tests.system.processes import WORDWELL, Server, clean_environment
+from tests.docs.manual import GUIDES, PAGES, blocks
+from tests.docs.shell import run_shell
+from tests.system.processes import Server
 
 # Blocks that are not run, by words that they hold.
 NOT_RUN = {
@@ -23,11 +22,6 @@ NOT_RUN = {
 }
 BENCHMARKS = "docs/benchmarks.md"  # its commands take hours, on data that is not in the repository
 
-SHELL = f"""
-set -euo pipefail
-curl() {{ command curl --disable --noproxy '*' --silent --show-error --fail-with-body "$@"; }}
-wordwell() {{ {shlex.join(WORDWELL)} "$@"; }}
-"""
 TEXT = royal_text(600) + "the red and blue guitar of c++\nthe apple and corazón\n".encode() * 30
 ALIASES = ["wiki", "last-month", "this-month"]
 
@@ -79,22 +73,19 @@ def filled_in(code, server):
     return re.sub(r"(budget.seconds\W+)\d+", r"\g<1>1", code)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)])
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page) and page not in GUIDES])
 def test_the_examples_run_and_their_jobs_succeed(page, stocked, tmp_path, monkeypatch):
     write_files(tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("WORDWELL_URL", stocked.url)
-    environment, names = clean_environment(url=stocked.url, api_key="unchecked"), {}
+    names = {}
     earlier = {job["id"] for job in stocked.client.get("/jobs").json()["results"]}
     for language, example in examples(page):
         code = filled_in(example, stocked)
         if language == "python":
             exec(compile(code, f"an example in {page}", "exec"), names)
         else:
-            run = subprocess.run(
-                ["bash", "-c", SHELL + code], env=environment, input=b"", capture_output=True
-            )
-            assert run.returncode == 0, (code, run.stdout[-500:], run.stderr)
+            run_shell(code, stocked)
         for job in stocked.client.get("/jobs").json()["results"]:
             assert job["id"] in earlier or not stocked.finished(job["id"])["error"], code
 
