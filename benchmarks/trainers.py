@@ -72,7 +72,8 @@ class Bench:
         )
 
     def _text(self, language: str = "en", tokens: int | None = None, words: int | None = None) -> Path:
-        """The corpus as tokens that all can read: the first `tokens`, of the `words` most frequent."""
+        """The corpus as tokens that all can read: the first `tokens` (below zero, the last), of the `words`
+        most frequent."""
         source = self.data / "corpora" / CORPORA[language]
         if language == "en":
             with xopen(source, encoding="utf-8") as file:
@@ -80,7 +81,9 @@ class Bench:
         else:
             lines = list(map(" ".join, self.encoded(source).sentences()))
         if tokens:
-            lines = lines[: np.searchsorted(np.cumsum([line.count(" ") + 1 for line in lines]), tokens) + 1]
+            way = 1 if tokens > 0 else -1
+            sizes = np.cumsum([line.count(" ") + 1 for line in lines[::way]])
+            lines = lines[::way][: np.searchsorted(sizes, abs(tokens)) + 1][::way]
         if words:
             common = dict(Counter(" ".join(lines).split()).most_common(words))
             lines = [" ".join(word for word in line.split() if word in common) for line in lines]
@@ -131,7 +134,12 @@ class Bench:
         )
 
     def fasttext(self, path: Path, **options: Any) -> Run:
-        """It scans and trains in one call, so a call with no epochs times the scan."""
+        """It scans and trains in one call, so a call with no epochs times the scan. With no options, its own
+        defaults on two threads."""
+        if not options:
+            with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+                whole, words, vectors = pool.submit(_run_fasttext, path, thread=2, verbose=0).result()
+            return Run(whole, whole, ModelContents(words, vectors, Pipeline()))
         settings = {
             "model": options["architecture"],
             "loss": {"negative": "ns", "softmax": "softmax"}[options["objective"]],

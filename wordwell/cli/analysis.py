@@ -41,7 +41,7 @@ def evaluate(
     url: Url = None,
     **flags: Any,
 ) -> None:
-    """Score a model on a test file. It holds analogies, rated word pairs, word groups or sequences."""
+    """Score a model on a file of analogies, rated word pairs, groups, sequences or labelled texts."""
     with Client(url) as client:
         result = client.evaluate(file_or_stdin(file), model=model, **given(flags))
     if as_json:

@@ -130,7 +130,7 @@ def import_(
     url: Url = None,
     **flags: Any,
 ) -> None:
-    """Make a model of a word2vec, GloVe, fastText .vec or npz file."""
+    """Make a model of a word2vec, GloVe, fastText or npz file."""
     with Client(url) as client:
         with progress_bar() as show:
             job = client.import_vectors(file_or_stdin(file), progress=show, **given(flags))

@@ -18,7 +18,10 @@ from wordwell.schema.queries import QueryKind, SimilarQuery
 Answer = dict[str, Any]
 Show = Callable[[list[str], Answer], None]
 
-UNKNOWN = {"unknown": "Unknown, and skipped", "unknown_in_filter": "Unknown in the filter, so of no effect"}
+UNKNOWN = {
+    "unknown": "Unknown, and skipped",
+    "unknown_in_filter": "Unknown in the filter, so it matches nothing",
+}
 
 Model = Annotated[
     str | None, typer.Option("--model", "-m", help="An id or an alias.", show_default="default")

@@ -108,5 +108,7 @@ class Lookup:
 
     def _suggest(self, word: str) -> list[str]:
         model = self.model
+        if model.pipeline.opaque:  # an id that looks like another says nothing of the item
+            return []
         rows = model.speller.near_rows(model.pipeline.spellings(word)[-1])
         return model.vocabulary.keys_of(islice((row for row in rows if model.trained[row]), SUGGESTIONS))
