@@ -1,8 +1,5 @@
 """wordwell and its peers with no options, on the same tokens: the whole job's time, and quality."""
 
-import json
-import os
-import subprocess
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -13,7 +10,7 @@ import numpy as np
 
 import wordwell
 from benchmarks.method import print_table, timed
-from benchmarks.trainers import ANALOGY_WORDS, TESTS, Bench, command_line
+from benchmarks.trainers import ANALOGY_WORDS, RELEASE, TESTS, Bench, command_line
 from benchmarks.word_scores import collocate_share, wordnet_scores
 from wordwell.evaluation.evaluate import evaluate, read_test
 from wordwell.limits import Limits
@@ -29,17 +26,7 @@ CORPORA = {  # a count below zero takes the end of the text, on which no setting
     "es-17m": ("es", None),
     "zh": ("zh", None),
 }
-EXTRAS = "gensim", "fasttext", "teacher", "epochs", "threads", "cooking"
-RELEASE = """
-import json, sys, time, wordwell
-from wordwell.training.build import warm_up
-from wordwell.vectors.model import Model
-warm_up()
-began = time.perf_counter()
-model = wordwell.train(sys.argv[1], **json.loads(sys.argv[2]))
-print(time.perf_counter() - began)
-model.save(sys.argv[3])
-"""
+EXTRAS = "gensim", "picture", "teacher", "threads", "cooking"
 Contestant = Callable[[int], tuple[float, Any]]
 """Takes a seed, and gives the seconds and the model."""
 
@@ -48,18 +35,8 @@ def ours(path: Path, seed: int, **options: Any) -> tuple[float, Model]:
     return timed(lambda: wordwell.train(path, seed=seed, **options))
 
 
-def release(bench: Bench, path: Path, seed: int, **options: Any) -> tuple[float, Model]:
-    """Another version of wordwell, by the Python that WORDWELL_RELEASE names."""
-    saved = bench.folder() / "model.npz"
-    command = [
-        os.environ["WORDWELL_RELEASE"],
-        "-c",
-        RELEASE,
-        path,
-        json.dumps({"seed": seed, **options}),
-        saved,
-    ]
-    return float(subprocess.check_output(command, cwd=saved.parent)), wordwell.load(saved)
+def release(bench: Bench, path: Path, seed: int, **options: Any) -> tuple[float, Any]:
+    return peer(partial(bench.release, seed=seed, **options), path, seed)
 
 
 def peer(train: Callable[[Path], Any], path: Path, _seed: int) -> tuple[float, Any]:
@@ -88,33 +65,52 @@ def rows(bench: Bench, name: str, cases: list[str], repeats: int) -> Iterator[li
     path, reading = bench.text(language, tokens), {} if language == "en" else {"tokenizer": "whitespace"}
     repeated: dict[str, Contestant] = {"wordwell": partial(ours, path, **reading)}
     once: dict[str, Contestant] = {"gensim": partial(peer, bench.gensim, path)} if "gensim" in cases else {}
-    if "WORDWELL_RELEASE" in os.environ:
+    if RELEASE:
         repeated["the release"] = partial(release, bench, path, **reading)
     if "teacher" in cases and name in ("en-17m", "en-1m"):
         once["wordwell, teacher"] = partial(ours, path, teacher=TEACHER)
-    if name == "en-17m":
-        if "fasttext" in cases:
-            once["fastText"] = partial(peer, bench.fasttext, path)
-        if "epochs" in cases:
-            once |= {f"wordwell, epochs={n}": partial(ours, path, epochs=n) for n in (1, 2, 3, 4)}
-        if "threads" in cases:
-            repeated |= {f"wordwell, threads={n}": partial(ours, path, threads=n) for n in (1, 8, 16, 32)}
+    if name == "en-4m" and "picture" in cases:
+        once["fastText"] = partial(peer, bench.fasttext, path)
+        once |= {f"wordwell, epochs={n}": partial(ours, path, epochs=n) for n in (1, 2, 4)}
+    if name == "en-17m" and "threads" in cases:
+        repeated |= {f"wordwell, threads={n}": partial(ours, path, threads=n) for n in (1, 8, 16, 32)}
     results: dict[str, list[list[float]]] = {}
     for seed in range(1, repeats + 1):
         for label, run in (repeated | once if seed == 1 else repeated).items():
             seconds, model = run(seed)
             results.setdefault(label, []).append([seconds, *scores(bench, model, language)])
+    if "fastText" in results:
+        draw({label: np.median(runs, axis=0) for label, runs in results.items()})
     for label, runs in results.items():
         means = zip(np.mean(runs, axis=0)[1:], (".1%", ".1%", ".3f", ".3f", ".1%", ".1%"), strict=True)
         shown = ("" if np.isnan(score) else format(score, style) for score, style in means)
         yield [name, label, f"{float(format(median(run[0] for run in runs), '.2g')):g} s", *shown]
 
 
+def draw(results: dict[str, np.ndarray]) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure((9, 3.6), layout="constrained")
+    ours_by_time = sorted(each.tolist() for label, each in results.items() if label.startswith("wordwell"))
+    scored = ("Analogies", 1), ("A WordNet synonym among the 10 nearest", 6)
+    for axes, (title, column) in zip(figure.subplots(1, 2), scored, strict=True):
+        axes.plot(
+            *np.transpose(ours_by_time)[[0, column]], "o-", label="wordwell: 1, 2 and 4 epochs; no options"
+        )
+        for label in "gensim", "fastText":
+            axes.plot(*results[label][[0, column]], "s", label=f"{label}: no options")
+        axes.set(title=title, xscale="log", xlabel="Whole job, seconds", ylim=0)
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_major_formatter("{x:.0%}")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
+    figure.savefig(Path(__file__).parents[1] / "docs/quality.png", dpi=110)
+
+
 def collocates(bench: Bench) -> Iterator[list[str]]:
     sentences = list(bench.encoded(bench.data / "corpora/cooking.jsonl").sentences())
     path = bench.write(map(" ".join, sentences))
     models = {"wordwell": ours(path, 1)[1]}
-    if "WORDWELL_RELEASE" in os.environ:
+    if RELEASE:
         models["the release"] = release(bench, path, 1)[1]
     for label, model in models.items():
         nearest = (model.similar(word, k=1).words[0] for word in ("pressure", "difference", "lemon"))

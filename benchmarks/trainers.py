@@ -2,6 +2,9 @@
 
 import argparse
 import functools
+import json
+import os
+import subprocess
 import tempfile
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
@@ -46,13 +49,25 @@ TESTS = {
     "zh": ("zh-ca8-semantic.txt", "zh-wordsim-297.txt"),
 }
 ANALOGY_WORDS = 30_000
+RELEASE = os.environ.get("WORDWELL_RELEASE")  # the Python of an install of 0.1.0, to run beside this version
+RELEASED_JOB = """
+import json, pathlib, sys, time
+from wordwell.options import TrainOptions
+from wordwell.text.source import Source
+from wordwell.training.build import Workspace, build_model, warm_up
+warm_up()
+path, options = pathlib.Path(sys.argv[1]), TrainOptions(**json.loads(sys.argv[2]))
+workspace, began = Workspace(pathlib.Path("scratch")), time.perf_counter()
+build_model([Source(path)], options, pathlib.Path("model"), workspace)
+print(workspace.monitor.timings["train"], time.perf_counter() - began)
+"""
 
 
 @dataclass(frozen=True)
 class Run:
     seconds: float  # of the training loop
     job_seconds: float  # with the scan of the corpus, and saving
-    model: ModelContents
+    model: Model | ModelContents
 
 
 class Bench:
@@ -105,6 +120,11 @@ class Bench:
         corpus, workspace = self.encoded(path, format), Workspace(self.folder())
         seconds, model = timed(lambda: train(corpus, choose(TrainOptions(**options), corpus), workspace))
         return Run(workspace.monitor.timings["train"], seconds, model)
+
+    def release(self, path: Path, **options: Any) -> Run:
+        folder = self.folder()
+        output = subprocess.check_output([RELEASE, "-c", RELEASED_JOB, path, json.dumps(options)], cwd=folder)
+        return Run(*map(float, output.split()), Model(folder / "model"))
 
     def gensim(self, path: Path, **options: Any) -> Run:
         """In its fastest mode, `corpus_file`. With no options, its own defaults on two threads."""

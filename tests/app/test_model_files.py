@@ -40,7 +40,8 @@ def test_gensim_loads_the_download_and_a_header_says_what_was_renamed(server, mo
 
 @pytest.mark.parametrize("format", FILE_TYPES)
 def test_every_format_is_a_streamed_attachment(server, model, format):
-    response = server.client.get(f"/models/{model}/export", params={"format": format}).raise_for_status()
+    params = {"format": format} | ({"strict": False} if format.startswith("synonyms") else {})
+    response = server.client.get(f"/models/{model}/export", params=params).raise_for_status()
     assert response.headers["transfer-encoding"] == "chunked"
     assert response.headers["content-disposition"].startswith(f'attachment; filename="{model}.')
     assert len(response.content) > 1000

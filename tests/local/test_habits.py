@@ -206,7 +206,9 @@ def test_a_failed_query_has_its_error_in_its_place_here_and_in_the_client(served
     here = wordwell.from_arrays(WORDS, VECTORS).similar_batch(batch)
     there = served[0].similar_batch(batch, model=served[1])
     assert [each.words for each in here[::3]] == [each.words for each in there[::3]]
-    assert [each.to_json() for each in here[1:3]] == [each.to_json() for each in there[1:3]]
+    assert [str(each.to_json()).replace("arrays", served[1]) for each in here[1:3]] == [
+        str(each.to_json()) for each in there[1:3]
+    ]
     assert [each.code for each in here[1:3]] == ["word_not_found", "invalid_request"]
 
 

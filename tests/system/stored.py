@@ -26,6 +26,10 @@ QUESTIONS = [
     "/vector?word=cats&model=tree",
     "/vector?word=km/h&model=imported",
     "/similar?word=dog&k=3&model=plain",
+    "/similar?word=dog&model=plain&list=pets",
+    "/aliases/Moved/history",
+    "/embed?text=a+cat&model=plain",
+    "/recommend?item=cat&k=3&model=shop",
 ]
 
 
@@ -37,9 +41,13 @@ def write_fixture(folder):
             server.submit(corpus, alias="plain", subwords=False, **OPTIONS),
             server.submit(corpus, alias="tree", **tree, **OPTIONS),
             server.submit(corpus, min_count=1000),
+            server.submit(server.upload(TEXT, format="sequences"), alias="shop", **OPTIONS),
             server.client.post("/jobs/import?alias=imported", **RETRIED).json()["id"],
         ]
         paths = [f"/jobs/{server.finished(job)['id']}" for job in jobs] + QUESTIONS
+        server.client.put("/lists/pets", json={"keys": ["cat", "dog"]}).raise_for_status()
+        for job in jobs[:2]:
+            server.client.put("/aliases/Moved", json={"model": server.job(job)["model"]}).raise_for_status()
         answers = {path: server.client.get(path).raise_for_status().json() for path in paths}
     with Server(folder, "--workers", "0") as server:
         queued = server.submit(corpus, parent="tree", **OPTIONS)

@@ -48,12 +48,13 @@ def test_the_order_of_a_tables_lines_or_a_baskets_items_changes_nothing(shop):
 def test_sessions_use_their_order_and_their_last_items():
     random = np.random.default_rng(0)
     walks = [(random.integers(200) + np.cumsum(random.choice([1, 1, 1, 2], 8))) % 200 for _ in range(2000)]
-    model = wordwell.train(
-        [[f"p{page * 7 % 200}" for page in walk] for walk in walks], format="sequences", **QUICK
-    )
+    pages = [f"p{page}" for page in random.permutation(200)]
+    model = wordwell.train([[pages[page] for page in walk] for walk in walks], format="sequences", **QUICK)
     assert model.manifest.options["ordered"]
-    assert model.recommend(["p7", "p70"], 1).words == model.recommend("p70", 1).words == ["p77"]
-    assert model.recommend(["p70", "p7"], 1).words == ["p14"]
+    assert (
+        model.recommend([pages[1], pages[10]], 1).words == model.recommend(pages[10], 1).words == [pages[11]]
+    )
+    assert model.recommend([pages[10], pages[1]], 1).words == [pages[2]]
 
 
 @given(st.lists(st.integers(-1, 9), max_size=40), st.integers(0, 9))

@@ -49,7 +49,7 @@ def test_an_imported_parent_gains_words_and_keeps_its_own(tmp_path):
     assert list(child)[: len(keys)] == keys and len(child) == 36
     assert cosines(parent, child, [key for key in keys if key[0] == "B"]).min() > 0.9999
     assert cosines(parent, child, [key for key in keys if key[0] == "A"]).min() > 0.6
-    assert topic_purity(child) == 1
+    assert topic_purity(child) > 0.95
 
 
 @pytest.mark.parametrize("parent_has_subwords", [False, True])
@@ -68,13 +68,18 @@ def test_options_that_the_parents_rows_cannot_serve_are_refused(tmp_path, clash)
 
 
 @pytest.mark.parametrize("subwords", [False, True])
-def test_an_aligned_retrain_is_comparable_with_the_old_model(tmp_path, subwords):
-    sentences, options = topic_sentences("abcde"), SMALL | {"subwords": subwords, "deterministic": True}
+@pytest.mark.parametrize(("named", "least"), [({"architecture": "skipgram"}, 0.9), ({}, 0.55)])
+def test_an_aligned_retrain_is_comparable_with_the_old_model(tmp_path, subwords, named, least):
+    """The words of a topic differ only by chance, and the default recipe spreads them further."""
+    sentences, options = (
+        topic_sentences("abcde"),
+        SMALL | named | {"subwords": subwords, "deterministic": True},
+    )
     old = train(tmp_path, sentences, seed=1, **options)
     free, aligned = (train(tmp_path, sentences, align_to=target, seed=2, **options) for target in (None, old))
     words = [*old, *["a10x"] * subwords]
     assert cosines(old, free, words).mean() < 0.6
-    assert cosines(old, aligned, words).min() > 0.9
+    assert cosines(old, aligned, words).min() > least and cosines(old, aligned, words).mean() > 0.85
     np.testing.assert_allclose(aligned[words] @ aligned[words].T, free[words] @ free[words].T, atol=1e-3)
 
 

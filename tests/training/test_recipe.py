@@ -94,11 +94,11 @@ def test_keys_that_only_look_alike_are_not_drawn_together(tmp_path, pattern):
 
 
 def test_spelling_places_a_rare_word_but_no_number_and_composes_no_unknown_one(tmp_path):
-    stems = [[f"{first}{ending}" for ending in LETTERS[::37]] for first in ("bak", "sail", "pict", "vot")]
+    stems = [[f"{first}{ending}" for ending in LETTERS[::5]] for first in ("bak", "sail", "pict", "vot")]
     random = np.random.default_rng(0)
     sentences = [
         [stem + random.choice(["", "s", "ing"]) for stem in random.choice(stems[line % 4], 8)]
-        for line in range(3000)
+        for line in range(12000)
     ]
     rare = [stem + "ed" for stem in stems[0]]
     sentences += [[word, "filler"] for word in rare + [word + "1" for word in rare]] * 5

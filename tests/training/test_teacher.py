@@ -48,8 +48,8 @@ def test_a_small_corpus_answers_analogies_as_a_large_one_does(taught, real_data)
     [
         ("zorblat", ["oxygen", "liquid", "salt"], ["songs", "bishop"]),
         ("quillix", ["songs", "musical", "singer"], ["liquid", "bishop"]),
-        ("river", ["bishop", "catholic", "anglican"], ["lake", "rivers", "valley"]),
-        ("church", ["lake", "rivers", "valley"], ["bishop", "catholic", "anglican"]),
+        ("river", ["bishop", "catholic", "pope"], ["lake", "rivers", "valley"]),
+        ("church", ["lake", "rivers", "valley"], ["bishop", "catholic", "pope"]),
     ],
 )
 def test_a_word_keeps_the_corpuss_own_meaning(taught, word, kin, strangers):

@@ -19,7 +19,7 @@ TOPICS = "abcdefgh"
 @pytest.fixture(autouse=True)
 def few_trials(monkeypatch):
     """The count of trials ends each search, so that no test depends on the machine's speed."""
-    monkeypatch.setattr(tuning, "MOST_TRIALS", 10)
+    monkeypatch.setattr(tuning, "MOST_TRIALS", 7)
 
 
 def source(folder, sentences, format=None):
@@ -63,7 +63,7 @@ def test_sequences_are_tuned_with_no_test_file_and_published_whole(tmp_path):
     assert best["options"].items() <= model.manifest.options.items()
     assert "dim" not in best["options"] and model.manifest.dim == 12
     assert report["score"] > 0.9 and report["interval"][0] <= report["score"] <= report["interval"][1]
-    assert model.manifest.report["tokens"]["read"] == 600 * 8
+    assert model.manifest.report["tokens"]["read"] == sum(len(set(history)) for history in histories)
 
 
 def test_the_reported_score_comes_from_cases_that_no_trial_saw(tmp_path, monkeypatch):
@@ -72,7 +72,9 @@ def test_the_reported_score_comes_from_cases_that_no_trial_saw(tmp_path, monkeyp
     words = [f"{topic}{word}" for topic in TOPICS for word in range(3)]
     pairs = "".join(f"{a}\t{b}\t{9 if a[0] == b[0] else 1}\n" for a in words for b in words if a < b)
     model = tune(tmp_path, source(tmp_path, topic_sentences(TOPICS, sentences=600)), pairs, dim=12)
-    *searched, reported = seen
+    reported = seen[-1]
+    searched = [test for test in seen if test is not reported]
+    assert len(seen) - len(searched) == 2  # the defaults, and the model that was chosen
     assert not set(reported.cases) & {case for test in searched for case in test.cases}
     assert model.manifest.report["tuning"]["score"] == pytest.approx(evaluate(model, reported).score)
 

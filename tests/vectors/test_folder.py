@@ -96,7 +96,7 @@ def test_a_missing_array_is_damage(tmp_path):
 @pytest.mark.parametrize(
     ("change", "code"),
     [
-        ({"format_version": 2, "words": "of another shape"}, "newer_format"),
+        ({"format_version": 3, "words": "of another shape"}, "newer_format"),
         ({"words": 501}, "model_damaged"),
         ({"dim": 21}, "model_damaged"),
         ({"files": {}}, "model_damaged"),

@@ -8,7 +8,7 @@ from tests.system.processes import WORDWELL, clean_environment
 from tests.worker.shops import AISLES, OPTIONS, as_file, orders, scrambled
 
 ORDERS = orders(3000)
-UNTRAINED = {"learning_rate": 1e-7, "epochs": 1}
+UNTRAINED = {"architecture": "cbow", "learning_rate": 1e-7, "epochs": 1}  # plain, so that no counts help it
 
 
 @pytest.fixture

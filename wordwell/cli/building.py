@@ -195,7 +195,8 @@ def _see_through(client: Client, job: Job, detach: bool, as_json: bool, url: str
         words = islice(client.words(model=model.id, page_size=rows), rows)
         if word := _sample([word.word for word in words if word.trained]):
             place = ["--url", client.url] if url else []
-            _suggest("wordwell", "similar", word, "--model", job.alias or model.id, *place)
+            verb = "recommend" if "held_out" in model.report else "similar"
+            _suggest("wordwell", verb, word, "--model", job.alias or model.id, *place)
 
 
 def _build_here(

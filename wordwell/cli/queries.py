@@ -182,6 +182,8 @@ def _ranking(alone: bool) -> Show:
 
     def show(group: list[str], answer: Answer) -> None:
         asked = [] if alone else [" ".join(group)]
+        if not answer["results"]:
+            tell(f"Nothing passes the filters for {' '.join(group)!r}.")
         fields = ["word", "score"] + ["support"] * any("support" in each for each in answer["results"])
         columns = list(
             dict.fromkeys(name for result in answer["results"] for name in result.get("attributes", ()))

@@ -37,6 +37,10 @@ def print_summary(
         "options": settings(shown),
         "loss": model.loss and f"{model.loss[0]:.3f} in the first epoch, {model.loss[-1]:.3f} in the last",
     }
+    for task, rates in model.report.get("held_out", {}).get("tasks", {}).items():
+        facts[task] = "{model:.1%} hits in 10; counts {counts:.1%}, most popular {most_popular:.1%}".format(
+            **rates
+        )
     if tuning := model.report.get("tuning"):
         trials = tuning["trials"]
         facts["score"] = score(tuning)

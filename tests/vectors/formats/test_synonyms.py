@@ -113,6 +113,8 @@ def test_every_rule_fires_in_lucene_with_the_manuals_settings(real_data, tmp_pat
         r'tokenizerFactory="solr.(\w+)"', (Path(__file__).parents[3] / "docs/synonyms.md").read_text()
     )
     found = rules(wordwell.train(real_data / "corpora" / corpus, phrases=1), tmp_path, **options)
+    # "stir-fry => stir fry" adds no term, since this tokenizer splits at the hyphen.
+    found = {word: near for word, near in found.items() if "-" not in word + near[0]}
     assert len(found) > 200
 
     def fired(*settings):

@@ -13,9 +13,9 @@ from wordwell.vectors.search.blending import COUNTED, SIGNALS, Blend, size_class
 # What serves before any event is held out, by size of query.
 USUAL_WEIGHTS = np.array(
     [
-        [0.3, 0.4, 0.7, -0.1, 0.3, 2, 3, 2],
-        [0.4, 0.5, 1, -0.4, 0.3, 2, 4, 2],
-        [0.4, 0.2, 0.6, -0.4, 0.6, 2, 2, 2],
+        [0.3, 0.4, 0.7, -0.1, 0.3, 2, 3, 2, 2],
+        [0.4, 0.5, 1, -0.4, 0.3, 2, 4, 2, 2],
+        [0.4, 0.2, 0.6, -0.4, 0.6, 2, 2, 2, 2],
     ],
     np.float32,
 )
@@ -45,6 +45,8 @@ def fit_weights(questions: Sequence[Question], blend: Blend) -> NDArray:
             if (is_right := np.array([item in right for item in pools[place].tolist()])).any():
                 by_size[size_class(len(given))].append(Choice(signals[best], is_right / is_right.sum()))
         blend = blend.with_weights(np.array(list(map(_fit, by_size, USUAL_WEIGHTS)), np.float32))
+        if max(map(len, pools)) >= len(blend.rows) - 1:  # every item has been met
+            break
     return blend.weights
 
 

@@ -48,12 +48,12 @@ def counted_arrays(
             Groups(some.items, weights), most, 0.5, *_inherited(name, "cosines", 0.5, words, parent)
         )
         arrays[f"{name}_rows"], arrays[f"{name}_cosines"] = found
-    plain = (
-        _close_pairs(owners, items, np.ones(groups), size, 1) if ordered else Groups(whole, np.ones(groups))
-    )
-    arrays["raw_rows"], arrays["raw_counts"] = _neighbours(
-        plain, RAW, 0, *_inherited("raw", "counts", 0, words, parent)
-    )
+    plain, (met, counts) = Groups(whole, np.ones(groups)), _inherited("raw", "counts", 0, words, parent)
+    if ordered:  # what came next, and not what came before
+        firsts = np.flatnonzero((owners[:-1] == owners[1:]) & (items[:-1] != items[1:]))
+        met += csr_array((np.ones(len(firsts)), (items[firsts], items[firsts + 1])), (size, size))
+        plain = Groups(whole[:0], ages[:0])
+    arrays["raw_rows"], arrays["raw_counts"] = _neighbours(plain, RAW, 0, met, counts)
     return arrays
 
 
@@ -61,10 +61,10 @@ def _sets(owners: NDArray, items: NDArray, shape: tuple[int, int]) -> csr_array:
     return csr_array((np.ones(len(items), bool), (owners, items)), shape).astype(np.float32)
 
 
-def _close_pairs(owners: NDArray, items: NDArray, weights: NDArray, size: int, reach: int = REACH) -> Groups:
+def _close_pairs(owners: NDArray, items: NDArray, weights: NDArray, size: int) -> Groups:
     """Every two events of a sequence that lie close together, as a group."""
     parts = []
-    for gap in range(1, reach + 1):
+    for gap in range(1, REACH + 1):
         firsts = np.flatnonzero(owners[:-gap] == owners[gap:])
         pairs = np.tile(np.arange(len(firsts)), 2), np.r_[items[firsts], items[firsts + gap]]
         parts.append(Groups(_sets(*pairs, (len(firsts), size)), weights[owners[firsts]] / gap))

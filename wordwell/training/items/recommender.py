@@ -96,8 +96,7 @@ def _choose(
             for name, places in baseline_places(some, blend, counted, K).items()
         }
         tasks[task] = {"cases": len(some), "model": score, "interval": interval, **baselines}
-    weights = fit_weights(asked + checked, blend)
-    return _Trial(resolved, weights, {"k": K, "tasks": tasks})
+    return _Trial(resolved, blend.weights, {"k": K, "tasks": tasks})
 
 
 def _blended(contents: ModelContents, counted: dict[str, NDArray], weights: NDArray) -> ModelContents:

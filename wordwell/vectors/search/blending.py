@@ -19,11 +19,13 @@ SIGNALS = (
     "near_last",  # the cosine of its counts with the last item's
     "near",  # the root of the sum of squares of those with the given items'
     "wide",  # the same, counted by customer or by whole sequence
+    "follows",  # where order matters, the root of the share of the last item's successors that it was
 )
-PRIORS, COUNTED = slice(2, 5), slice(5, 8)  # weights of the last three are never negative
+PRIORS, COUNTED = slice(2, 5), slice(5, 9)  # weights of the last four are never negative
 SIZES = 1, 12  # queries of up to so many items have weights of their own, and so have longer ones
 MOST_GIVEN = 200  # the last items of a query that are scored by
 FADING = 0.8  # where order matters, an item counts for this much of the one after it
+UNSEEN = 5  # successors added to each item's, so that one chance meeting is not a rule
 POPULAR = np.eye(len(SIGNALS), dtype=np.float32)[SIGNALS.index("popularity")]
 
 Rows = Sequence[int] | np.ndarray
@@ -35,6 +37,7 @@ class Blend:
     priors: np.ndarray  # by item
     near: tuple[np.ndarray, np.ndarray]  # each item's neighbours, or −1, and their cosines
     wide: tuple[np.ndarray, np.ndarray]
+    raw: tuple[np.ndarray, np.ndarray]  # with counts; where order matters, of what came next
     weights: np.ndarray  # by size of query
     ordered: bool
 
@@ -50,15 +53,14 @@ class Blend:
         ordered = options.get("ordered") is not False
         if "blend_weights" in arrays:
             near, wide = ((arrays[f"{name}_rows"], arrays[f"{name}_cosines"]) for name in ("near", "wide"))
-            return cls(
-                arrays["input_rows"], arrays["blend_priors"], near, wide, arrays["blend_weights"], ordered
-            )
+            raw, weights = (arrays["raw_rows"], arrays["raw_counts"]), arrays["blend_weights"]
+            return cls(arrays["input_rows"], arrays["blend_priors"], near, wide, raw, weights, ordered)
         priors = np.zeros((len(vectors), 3), np.float32)
         priors[:, 1] = -np.log1p(np.arange(len(vectors))) if counts is None else np.log(counts + 0.5)
         none = np.zeros((len(vectors), 0), np.int32), np.zeros((len(vectors), 0), np.float32)
         weights = np.tile(np.eye(len(SIGNALS), dtype=np.float32)[1], (len(SIZES) + 1, 1))
         units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-30)
-        return cls(units, priors, none, none, weights, ordered)
+        return cls(units, priors, none, none, none, weights, ordered)
 
     @cached_property
     def index(self) -> Index:
@@ -125,7 +127,8 @@ class Blend:
     def _arrays(self) -> tuple[np.ndarray, ...]:
         """Read-only, as maps are, so that one compiled kernel serves every model."""
         return tuple(
-            read_only(np.ascontiguousarray(each)) for each in (self.rows, self.priors, *self.near, *self.wide)
+            read_only(np.ascontiguousarray(each))
+            for each in (self.rows, self.priors, *self.near, *self.wide, *self.raw)
         )
 
 
@@ -178,8 +181,13 @@ def _signals(
     near_cosines: np.ndarray,
     wide_rows: np.ndarray,
     wide_cosines: np.ndarray,
+    raw_rows: np.ndarray,
+    raw_counts: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    listed = np.concatenate((others, near_rows[given].ravel(), wide_rows[given].ravel()))
+    last = given[-1:] if ordered else given[:0]
+    listed = np.concatenate(
+        (others, near_rows[given].ravel(), wide_rows[given].ravel(), raw_rows[last].ravel())
+    )
     places, candidates, count = np.zeros(len(rows), np.int32), np.empty(len(listed), np.int32), 0
     places[excluded] = -1
     for item in listed:
@@ -187,7 +195,7 @@ def _signals(
             candidates[count] = item
             count += 1
             places[item] = count
-    signals, shares = np.zeros((count, 8), np.float32), _shares(len(given), ordered)
+    signals, shares = np.zeros((count, 9), np.float32), _shares(len(given), ordered)
     for signal, neighbours, cosines in (6, near_rows, near_cosines), (7, wide_rows, wide_cosines):
         for place, item in enumerate(given):
             for at, other in enumerate(neighbours[item]):
@@ -195,6 +203,11 @@ def _signals(
                     signals[places[other] - 1, signal] += shares[place] * cosines[item, at] ** 2
                     if ordered and signal == 6 and place == len(given) - 1:
                         signals[places[other] - 1, 5] = np.sqrt(cosines[item, at])
+    for item in last:
+        total = raw_counts[item].sum() + UNSEEN
+        for at, other in enumerate(raw_rows[item]):
+            if 0 <= other < len(rows) and places[other] > 0:
+                signals[places[other] - 1, 8] = np.sqrt(raw_counts[item, at] / total)
     hidden = _hidden(given, ordered, rows)
     for place, item in enumerate(candidates[:count]):
         of_last = of_all = np.float32(0)

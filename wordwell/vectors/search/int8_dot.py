@@ -14,7 +14,7 @@ from numba import types
 from numba.core import cgutils
 
 from wordwell.compiled.jit import inline
-from wordwell.compiled.llvm import broadcast, call, fetch_line, intrinsic
+from wordwell.compiled.llvm import CPU_FEATURES, broadcast, call, fetch_line, intrinsic
 
 BLOCK_ROWS = 16
 GROUP_DIMS = 4
@@ -25,19 +25,23 @@ PREFETCH_BYTES = 4096  # the processor's own prefetcher stops at the end of each
 # The columns of a query's terms: bound = scale of row * (integer dot * SCALE + ROW_SLACK) + QUERY_SLACK.
 SCALE, ROW_SLACK, QUERY_SLACK, FLOOR = range(4)
 
-LANES = 8
+FEATURES = CPU_FEATURES.split(",")
+LANES = 16 if "+avx512bw" in FEATURES else 8
+X86_PAIRS = {  # of bytes, and of 16-bit sums
+    8: ("llvm.x86.avx2.pmadd.ub.sw", "llvm.x86.avx2.pmadd.wd"),
+    16: ("llvm.x86.avx512.pmaddubs.w.512", "llvm.x86.avx512.pmaddw.d.512"),
+}[LANES]
 I8, I16, I32, I64 = (ir.IntType(bits) for bits in (8, 16, 32, 64))
 BYTES, SHORTS, INTS = ir.VectorType(I8, 4 * LANES), ir.VectorType(I16, 2 * LANES), ir.VectorType(I32, LANES)
 FLOATS = ir.VectorType(ir.FloatType(), LANES)
-HALVES = range(BLOCK_ROWS // LANES)
+HALVES = range(BLOCK_ROWS // LANES)  # with 16 lanes, one is the whole
 
 
 class _Emitter:
-    """Vector operations, each as one AVX2 instruction where there is one and as portable code elsewhere."""
+    """Vector operations, each as one x86 instruction where there is one and as portable code elsewhere."""
 
-    def __init__(self, context: Any, builder: Any) -> None:
+    def __init__(self, builder: Any) -> None:
         self.builder = builder
-        self.avx2 = "+avx2" in context.codegen().magic_tuple()[2]
 
     def at(self, pointer: Any, offset: Any) -> Any:
         return self.builder.gep(pointer, [I64(offset) if isinstance(offset, int) else offset])
@@ -63,8 +67,8 @@ class _Emitter:
     def multiply_pairs(self, unsigned: Any, signed: Any) -> Any:
         """u[2i] * s[2i] + u[2i+1] * s[2i+1], from bytes into 16 bits."""
         b = self.builder
-        if self.avx2:
-            return call(self.builder, "llvm.x86.avx2.pmadd.ub.sw", SHORTS, unsigned, b.bitcast(signed, BYTES))
+        if "+avx2" in FEATURES:
+            return call(self.builder, X86_PAIRS[0], SHORTS, unsigned, b.bitcast(signed, BYTES))
         low, high = self.signed_halves(signed, SHORTS)
         unsigned = b.bitcast(unsigned, SHORTS)
         even, odd = (
@@ -75,15 +79,15 @@ class _Emitter:
 
     def add_pairs(self, shorts: Any) -> Any:
         """s[2i] + s[2i+1], from 16 bits into 32."""
-        if self.avx2:
-            return call(self.builder, "llvm.x86.avx2.pmadd.wd", INTS, shorts, SHORTS([1] * SHORTS.count))
+        if "+avx2" in FEATURES:
+            return call(self.builder, X86_PAIRS[1], INTS, shorts, SHORTS([1] * SHORTS.count))
         return self.builder.add(*self.signed_halves(shorts, INTS))
 
     def bits(self, masks: Sequence[Any]) -> Any:
         """Lane masks, end to end, as the bits of one integer."""
         b, result = self.builder, I64(0)
         for place, mask in enumerate(masks):
-            result = b.or_(result, b.shl(b.zext(b.bitcast(mask, I8), I64), I64(place * LANES)))
+            result = b.or_(result, b.shl(b.zext(b.bitcast(mask, ir.IntType(LANES)), I64), I64(place * LANES)))
         return result
 
 
@@ -132,7 +136,7 @@ def bound_block(
     """
 
     def generate(context: Any, b: Any, signature: Any, values: Any) -> Any:
-        emit = _Emitter(context, b)
+        emit = _Emitter(b)
 
         def array(argument: int) -> Any:
             return context.make_array(signature.args[argument])(context, b, values[argument])
@@ -154,9 +158,14 @@ def bound_block(
             term = [emit.broadcast(emit.at(item(5, query), column), FLOATS) for column in range(4)]
             for dot, row_scale in zip(halves, row_scales, strict=True):
                 scaled = call(
-                    b, "llvm.fmuladd.v8f32", FLOATS, b.sitofp(dot, FLOATS), term[SCALE], term[ROW_SLACK]
+                    b,
+                    f"llvm.fmuladd.v{LANES}f32",
+                    FLOATS,
+                    b.sitofp(dot, FLOATS),
+                    term[SCALE],
+                    term[ROW_SLACK],
                 )
-                bound = call(b, "llvm.fmuladd.v8f32", FLOATS, scaled, row_scale, term[QUERY_SLACK])
+                bound = call(b, f"llvm.fmuladd.v{LANES}f32", FLOATS, scaled, row_scale, term[QUERY_SLACK])
                 if bounds != types.none:
                     emit.store(bound, emit.at(array(7).data, len(reached) * LANES))
                 reached.append(b.fcmp_ordered(">=", bound, term[FLOOR]))
