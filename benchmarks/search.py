@@ -1,4 +1,4 @@
-"""Exact top 10 on all cores, beside gensim and FAISS flat: one query, a batch, and opening a model.
+"""Exact top 10 on one thread, beside gensim and FAISS flat: one query, a batch, and opening a model.
 
 python -m benchmarks.search [73000x100 glove.txt ...]
 """
@@ -13,6 +13,7 @@ from pathlib import Path
 import faiss
 import numpy as np
 from gensim.models import KeyedVectors
+from threadpoolctl import threadpool_limits
 
 from benchmarks.method import alternate, print_table, timed
 from benchmarks.vector_sets import add_sets_argument, in_gensim, load_set, shuffled_words
@@ -113,7 +114,11 @@ def main() -> None:
             with tempfile.TemporaryDirectory() as folder:
                 yield from compare(name, Path(folder), options)
 
-    print_table(["vectors", "task", "wordwell, ms", "gensim, ms", "FAISS flat, ms", "same scores"], rows())
+    with threadpool_limits(1):
+        faiss.omp_set_num_threads(1)
+        print_table(
+            ["vectors", "task", "wordwell, ms", "gensim, ms", "FAISS flat, ms", "same scores"], rows()
+        )
 
 
 if __name__ == "__main__":

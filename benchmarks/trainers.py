@@ -193,6 +193,6 @@ def command_line(description: str | None, cases: Any) -> tuple[Bench, argparse.N
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="the folder that holds corpora/ and eval/")
     parser.add_argument("--cases", nargs="+", choices=list(cases), default=list(cases))
-    parser.add_argument("--repeats", type=int, default=1, help="runs of the peer, each between two of ours")
+    parser.add_argument("--repeats", type=int, default=1, help="runs of each contestant that is repeated")
     arguments = parser.parse_args()
     return Bench(arguments.data), arguments

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -10,12 +10,21 @@ from typing import Any
 import numpy as np
 
 from benchmarks.method import print_table, timed
-from benchmarks.trainers import EQUAL_OPTIONS, Bench, Run, command_line
+from benchmarks.trainers import EQUAL_OPTIONS, RELEASE, Bench, Run, command_line
 from tests.system.processes import Server
 from wordwell.training.build import warm_up
 
 SLICE = 2_000_000  # tokens, for the cases off the beaten path
 MANY_KEYS = 1_000_000
+AGAINST_RELEASE = "skipgram-negative", "cbow-negative", "cbow-hierarchical"
+QUICKEST = {
+    "epochs": 2,
+    "spelling": False,
+    "dim": 96,
+    "negatives": 4,
+    "subsample": 3e-5,
+    "learning_rate": 0.06,
+}
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,7 @@ def _both(name: str, options: dict[str, Any], text: dict[str, Any], peer: str = 
 
 CASES = {
     **_both("negative", {}, {}),
+    "skipgram-unshared": Case({"shared_negatives": False}),
     "skipgram-dim300": Case({"dim": 300}),
     **_both("hierarchical", {"objective": "hierarchical"}, {}),
     **_both("softmax", {"objective": "softmax", "epochs": 1}, {"tokens": 200_000, "words": 5000}, "fasttext"),
@@ -94,28 +104,49 @@ def multiply_adds_a_second() -> float:
     return 3000**3 / min(timed(lambda: square @ square)[0] for _ in range(5))
 
 
+@cache
+def peer_runs(bench: Bench, peer: str, path: Path, repeats: int, **options: Any) -> list[Run]:
+    return [getattr(bench, peer)(path, **options) for _ in range(repeats)]
+
+
 def rows(bench: Bench, name: str, repeats: int) -> Iterator[list[object]]:
     case = CASES[name]
     options, language = EQUAL_OPTIONS | case.options, case.text.get("language", "en")
     path = many_keys(bench, case.text["keys"]) if "keys" in case.text else bench.text(**case.text)
-    ours: list[Run] = [bench.wordwell(path, **options)]
-    peers: list[Run] = []
-    for _ in range(repeats):
-        peers.append(getattr(bench, case.peer)(path, **options))
-        ours.append(bench.wordwell(path, **options))
+    ours: list[Run] = []
+    released: list[Run] = []
+    for seed in range(1, 4):
+        ours.append(bench.wordwell(path, **options, seed=seed))
+        released += [bench.release(path, **options, seed=seed)] if RELEASE and name in AGAINST_RELEASE else []
+    peers = peer_runs(bench, case.peer, path, repeats, **options | {"shared_negatives": None})
     mine, theirs = (median(run.seconds for run in runs) for runs in (ours, peers))
     tokens = ours[0].model.report["tokens"]
     millions = tokens["read"] * options["epochs"] / 1e6
-    quality = [
-        bench.quality(runs[-1].model, language) if "keys" not in case.text else "" for runs in (ours, peers)
-    ]
+
+    def quality(runs: list[Run]) -> str:
+        if "keys" in case.text:
+            return ""
+        return "{:.1%} / {:.3f}".format(*np.mean([bench.scores(run.model, language) for run in runs], axis=0))
+
     yield [
         name,
         f"{millions / mine:.3g}M/s",
         f"{case.peer} {millions / theirs:.3g}M/s",
         f"{theirs / mine:.1f}×",
-        *quality,
+        quality(ours),
+        quality(peers),
+        f"{median(run.seconds for run in released) / mine:.2f}×; {quality(released)}" if released else "",
     ]
+    if name == "skipgram-negative":
+        quick = [bench.wordwell(path, **QUICKEST, seed=seed) for seed in range(1, 4)]
+        seconds = median(run.seconds for run in quick)
+        yield [
+            "to its quality",
+            f"{seconds:.1f} s",
+            f"gensim {theirs:.0f} s",
+            f"{theirs / seconds:.0f}×",
+            quality(quick),
+        ]
     if name == "skipgram-negative":
         job, peer_job = whole_job(bench, path, options), median(run.job_seconds for run in peers)
         yield [
@@ -143,7 +174,15 @@ def rows(bench: Bench, name: str, repeats: int) -> Iterator[list[object]]:
 def main() -> None:
     bench, arguments = command_line(__doc__, CASES)
     warm_up()
-    header = ["case", "wordwell", "peer", "ratio", "wordwell: analogies / pairs", "peer: analogies / pairs"]
+    header = [
+        "case",
+        "wordwell",
+        "peer",
+        "ratio",
+        "wordwell: analogies / pairs",
+        "peer: analogies / pairs",
+        "over the release",
+    ]
     print_table(header, (row for name in arguments.cases for row in rows(bench, name, arguments.repeats)))
 
 

@@ -149,13 +149,3 @@ assert "pmadd.ub" not in "".join(scan.scan_cosines.inspect_llvm().values())
     environment = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, env=environment, check=True)
     assert_exact(np.load(tmp_path / "ranking.npz").values(), cosines(vectors[1:], vectors))
-
-
-@pytest.mark.parametrize(("k", "min_score"), [(1, None), (10, None), (10, 0.9), (500, None)])
-def test_a_scan_on_several_threads_gives_what_one_gives_with_ties_too(monkeypatch, k, min_score):
-    vectors = np.random.default_rng(0).integers(-1, 2, (300, 4))
-    index, queries, excluded = Index.build(vectors), vectors[:20], np.arange(20)[:, None]
-    alone = index.nearest(queries, k, excluded, min_score)
-    monkeypatch.setattr("wordwell.vectors.search.index.THREAD_BYTES", 1)
-    monkeypatch.setattr("wordwell.vectors.search.index.MOST_THREADS", 3)
-    np.testing.assert_array_equal(index.nearest(queries, k, excluded, min_score), alone)

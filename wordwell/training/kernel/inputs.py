@@ -3,7 +3,7 @@
 from wordwell.compiled.jit import inline
 from wordwell.compiled.llvm import at
 from wordwell.training.kernel.buffers import BIAS_INPUT, KernelConfig, Plan, Scratch, Tables, View
-from wordwell.training.kernel.planning import address
+from wordwell.training.kernel.planning import address, rate_of
 from wordwell.training.simd.loops import LANES
 from wordwell.training.simd.rows import (
     add_to_rows,
@@ -178,7 +178,7 @@ def find_rows(
         word = at(plan.words, position)[0]
         place = at(tables.input_places, tables.input_starts[word] if config.subwords else word)[0]
         row = scratch.ring[position % len(scratch.ring)] if config.subwords else address(view, place)
-        at(plan.inputs, position)[0], at(plan.input_rates, position)[0] = row, at(tables.rates, place)[0]
+        at(plan.inputs, position)[0], at(plan.input_rates, position)[0] = row, rate_of(tables, place)
 
 
 @inline

@@ -28,6 +28,12 @@ def address(view: View, place: int) -> int:
 
 
 @inline
+def rate_of(tables: Tables, place: int) -> float:
+    """Places past the end of the table have its last rate."""
+    return at(tables.rates, min(place, len(tables.rates) - 1))[0]
+
+
+@inline
 def is_held_out(tables: Tables, index: int, share: np.uint64) -> bool:
     """Multiples of the golden ratio pick `share` / 2^64 of the places, evenly and with no period."""
     return (np.uint64(index) * GOLDEN < share) & (at(tables.tokens, index)[0] < tables.common_tokens)
@@ -136,7 +142,7 @@ def plan_examples(
 @inline
 def add_output(tables: Tables, view: View, plan: Plan, count: int, place: int, sign: int, mask: int) -> int:
     at(plan.outputs, count)[0] = address(view, place)
-    at(plan.output_rates, count)[0] = at(tables.rates, place)[0]
+    at(plan.output_rates, count)[0] = rate_of(tables, place)
     at(plan.signs, count)[0] = sign
     at(plan.output_masks, count)[0] = mask
     return count + 1

@@ -143,7 +143,8 @@ class Setup:
             output_places=places[self.output_rows],
             path_starts=self.path_starts,
             path_links=2 * places[self.output_rows][self.path_links >> 1] + (self.path_links & 1),
-            rates=rates,
+            # Without its equal tail, as most of it often is, the table stays in cache.
+            rates=rates[: np.flatnonzero(rates != rates[-1]).max(initial=-1) + 2],
             position_places=positions[position_row(offsets, len(positions))] if len(positions) else positions,
             window_shares=self.window_shares,
             error_shares=self.error_shares,

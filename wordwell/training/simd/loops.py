@@ -10,7 +10,6 @@ from numba.core import cgutils
 from wordwell.compiled.llvm import CPU_FEATURES, call
 
 LANES = 16 if "+avx512f" in CPU_FEATURES.split(",") else 8
-REGISTERS = 32 if LANES == 16 else 16  # of a machine vector each; NEON's 32 hold 16 of ours
 LONG, VECTOR = ir.IntType(64), ir.VectorType(ir.FloatType(), LANES)
 
 

@@ -14,7 +14,6 @@ from wordwell.training.simd.float8 import BLOCK, FLOAT_POINTER, block
 from wordwell.training.simd.loops import (
     LANES,
     LONG,
-    REGISTERS,
     VECTOR,
     accumulate,
     by_strips,
@@ -24,7 +23,8 @@ from wordwell.training.simd.loops import (
     vector_at,
 )
 
-LONGEST_STRIP = 14  # vectors that stay in registers: AVX2 has 16, less two for those that pass through
+# Vectors that stay in registers: AVX2 has 16, less two that pass through. Using all 32 of AVX-512 is slower.
+LONGEST_STRIP = 14
 MOST_HIDDEN = 6  # rows in one update, each with a register for its value and one for its error
 CACHE_LINE = 64
 
@@ -55,16 +55,18 @@ def dots(builder: Any, row: Any, others: Any, vectors: Any) -> Any:
         return builder.fadd(shuffle(builder, left, right, order), shuffle(builder, left, right, shifted))
 
     sums = accumulate(builder, vectors, [VECTOR(None)] * BLOCK, body)
-    if LANES > BLOCK:
-        sums = [fold(each, each, list(range(BLOCK)), BLOCK) for each in sums]
-    # Each level halves the number of vectors; the last leaves sum j in lane j.
+    # Each level halves the number of vectors; the last leaves sum j in lane j, and in lane j + 8.
+    fours = range(0, LANES, 4)
     for order, gap in (
-        ([0, 8, 1, 9, 4, 12, 5, 13], 2),
-        ([0, 1, 8, 9, 4, 5, 12, 13], 2),
-        ([0, 1, 2, 3, 8, 9, 10, 11], 4),
+        ([four + lane + side for four in fours for lane in (0, 1) for side in (0, LANES)], 2),
+        ([four + lane + side for four in fours for side in (0, LANES) for lane in (0, 1)], 2),
+        (
+            [four + lane + side for four in fours[: LANES // 8] for side in (0, LANES) for lane in range(4)],
+            LANES // 2,
+        ),
     ):
         sums = [fold(left, right, order, gap) for left, right in zip(sums[::2], sums[1::2], strict=True)]
-    return sums[0]
+    return fold(sums[0], sums[0], list(range(BLOCK)), BLOCK) if LANES > BLOCK else sums[0]
 
 
 def _sum_rows(
@@ -186,8 +188,9 @@ def exchange(builder: Any, rows: Any, *arguments: Any) -> None:
     for size in range(1, MOST_HIDDEN + 1):
         builder.position_at_end(builder.append_basic_block())
         switch.add_case(LONG(size), builder.block)
-        spare = LONGEST_STRIP if REGISTERS == 16 else REGISTERS - 2 - size  # with 32, the factors stay too
-        by_strips(f"exchange_{size}", spare // (2 * size), partial(_exchange, size))(builder, *arguments)
+        by_strips(f"exchange_{size}", LONGEST_STRIP // (2 * size), partial(_exchange, size))(
+            builder, *arguments
+        )
         builder.branch(finish)
     builder.position_at_end(finish)
 

@@ -1,23 +1,19 @@
 """Exact top-k search over any array of vectors."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import accumulate, chain
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from wordwell.errors import WordwellError
-from wordwell.machine import usable_cores
 from wordwell.vectors.search.int8_dot import BLOCK_ROWS, GROUP_DIMS, ROW_BIAS
 from wordwell.vectors.search.quantize import round_queries, round_rows
 from wordwell.vectors.search.scan import scan_cosines, scan_cosmuls, scan_scores, sort_heaps
 
 PASS_QUERIES = 256  # enough to hide the rows' way from memory; few enough that the queries stay in cache
-THREAD_BYTES = 24 << 20  # of codes for each thread of a scan: about a millisecond, which repays starting one
-MOST_THREADS = min(8, usable_cores())  # more would only wait for memory
 
 Excluded = Sequence[Collection[int]] | np.ndarray | None
 """For each query, the rows that may not answer it."""
@@ -86,37 +82,16 @@ class Index:
         excluded: Excluded,
         min_score: float | None,
     ) -> Ranking:
-        """A large index is cut into stretches, each scanned by a thread of its own."""
-        if queries.shape[2] != (dim := self.vectors.shape[1]):
-            raise ValueError(f"the queries have {queries.shape[2]} dimensions, and the rows {dim}")
-        threads = min(MOST_THREADS, len(self.blocks) * self.codes.strides[0] // THREAD_BYTES)
-        rank = partial(self._rank_blocks, scan, queries, k, excluded, min_score)
-        if threads < 2:
-            return rank(self.blocks)
-        first, *others = np.array_split(self.blocks, threads)
-        with ThreadPoolExecutor(len(others)) as pool:
-            later = pool.map(rank, others)
-            rows, scores = map(np.hstack, zip(rank(first), *later, strict=True))
-        best = highest(np.where(rows < 0, np.nan, scores), min(k, len(self.vectors)), None, min_score)
-        return Ranking(np.where(best.rows < 0, -1, np.take_along_axis(rows, best.rows, axis=1)), best.scores)
-
-    def _rank_blocks(
-        self,
-        scan: Callable[..., object],
-        queries: np.ndarray,
-        k: int,
-        excluded: Excluded,
-        min_score: float | None,
-        blocks: np.ndarray,
-    ) -> Ranking:
         words, dim = self.vectors.shape
+        if queries.shape[2] != dim:
+            raise ValueError(f"the queries have {queries.shape[2]} dimensions, and the rows {dim}")
         ranking = _empty_ranking(len(queries), min(k, words), min_score)
         for part, lists in _passes(len(queries), excluded):
             rounded = round_queries(
                 np.array(queries[part], np.float64, order="C").reshape(-1, dim), self.errors
             )
             heaps = ranking.rows[part], ranking.scores[part], lists
-            scan((self.vectors, self.codes, self.scales, blocks), rounded, heaps)
+            scan((self.vectors, self.codes, self.scales, self.blocks), rounded, heaps)
         sort_heaps(*ranking)
         return ranking
 
