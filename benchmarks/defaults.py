@@ -72,7 +72,7 @@ def rows(bench: Bench, name: str, cases: list[str], repeats: int) -> Iterator[li
     if name == "en-4m" and "picture" in cases:
         once["fastText"] = partial(peer, bench.fasttext, path)
         once |= {f"wordwell, epochs={n}": partial(ours, path, epochs=n) for n in (1, 2, 4)}
-    if name == "en-17m" and "threads" in cases:
+    if name == "en-4m" and "threads" in cases:
         repeated |= {f"wordwell, threads={n}": partial(ours, path, threads=n) for n in (1, 8, 16, 32)}
     results: dict[str, list[list[float]]] = {}
     for seed in range(1, repeats + 1):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
+from threadpoolctl import threadpool_limits
 
 from wordwell.evaluation.recommending import Question
 from wordwell.vectors.search.blending import COUNTED, SIGNALS, Blend, size_class
@@ -44,7 +45,8 @@ def fit_weights(questions: Sequence[Question], blend: Blend) -> NDArray:
             pools[place] = candidates[best]
             if (is_right := np.array([item in right for item in pools[place].tolist()])).any():
                 by_size[size_class(len(given))].append(Choice(signals[best], is_right / is_right.sum()))
-        blend = blend.with_weights(np.array(list(map(_fit, by_size, USUAL_WEIGHTS)), np.float32))
+        with threadpool_limits(1):  # NumPy's and SciPy's BLAS take turns, and their idle threads spin
+            blend = blend.with_weights(np.array(list(map(_fit, by_size, USUAL_WEIGHTS)), np.float32))
         if max(map(len, pools)) >= len(blend.rows) - 1:  # every item has been met
             break
     return blend.weights
