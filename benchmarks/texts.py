@@ -18,6 +18,7 @@ from benchmarks.wordnet import WordNet
 from wordwell.progress import Monitor
 from wordwell.training.build import warm_up
 from wordwell.training.teacher.encoder import Encoder
+from wordwell.vectors.analysis.alignment import unit_rows
 
 ASKED = 2000
 TFIDF_SETTINGS: list[dict[str, Any]] = [
@@ -35,7 +36,7 @@ def intents(bench: Bench) -> Iterator[list[str]]:
     encoder = Encoder(TEACHER, 2, Monitor())
 
     def teach(texts: list[str]) -> Any:
-        return encoder.encode(encoder.pieces(texts), Monitor())
+        return unit_rows(encoder.encode(encoder.pieces(texts), Monitor()))
 
     def accuracy(known: pd.DataFrame, embed: Any) -> str:
         cosines = embed(list(asked.text)) @ embed(list(known.text)).T

@@ -28,7 +28,7 @@ def test_a_merge_adds_different_changes_and_averages_like_ones():
     private = np.ones((8, 2, 8), np.float32)
     private[:, 0] += np.eye(8, dtype=np.float32)
     private[:, 1] += 0.5
-    merge_rows(shared, private, 0, 2)
+    merge_rows(shared, private, 0, 2, 1.0)
     np.testing.assert_allclose(shared, [[2] * 8, [1.5] * 8], rtol=1e-6)
     assert (private == shared).all()
 

@@ -218,7 +218,13 @@ def _train_once(
         check_memory(corpus, words, len(lexicon.ngrams), asked, workspace.limits)
         setup = Setup.of(lexicon, asked)
         resolved, private_rows = share_rows(setup, asked, workspace.limits)
-        weights = Weights(setup.visits, resolved.row_width, resolved.threads, private_rows)
+        weights = Weights(
+            setup.visits,
+            resolved.row_width,
+            resolved.threads,
+            private_rows,
+            resolved.objective == "hierarchical",
+        )
         weights.add_noise(lexicon.input_rows, resolved.dim, resolved.init_scale, resolved.seed)
         weights.write(setup.position_rows, np.arange(resolved.row_width) < resolved.dim)
         if parent:

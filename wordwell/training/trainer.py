@@ -23,7 +23,8 @@ from wordwell.training.weights import Weights
 
 ROUND_KEPT = 40_000  # tokens that a thread trains on between merges: enough to make meeting cheap
 ROUND_WORK = 6e8  # and no more multiply-adds than this, so that a job can be stopped promptly
-ROUNDS_PER_THREAD, ENOUGH_ROUNDS = 25, 200  # the fewest in a run, so that private rows never drift far apart
+# The fewest in a run, on two threads and on more, so that private rows never drift far apart.
+ROUNDS_FOR_TWO, ROUNDS_FOR_MANY = 50, 800
 MOST_SPANS = 1 << 16  # shuffled in an epoch, so that a corpus larger than memory is read in long stretches
 HELD_OUT_SHARE, HELD_OUT_TOKENS = 0.005, 20_000  # whichever is less
 PAUSES = 32  # in a run, for words to share by their spelling; each costs a pass over the vocabulary
@@ -54,6 +55,9 @@ class Trainer:
         self._setup, self._weights, self._resolved = setup, weights, resolved
         self._shuffled = None if resolved.ordered else scratch_copy(setup.lexicon.corpus.tokens, scratch)
         self._tables = setup.tables(weights.places, self._shuffled)
+        # All threads move the position weights the same way, so a merge averages what should have added up.
+        haste = max(1, weights.threads / 2) ** 0.5
+        self._config = setup.config._replace(position_rate=setup.config.position_rate * haste)
         most_parts = int(np.diff(self._tables.input_starts).max())
         self._workspaces = [
             (
@@ -66,7 +70,7 @@ class Trainer:
         size = len(self._tables.tokens)
         tokens = min(ROUND_KEPT, ROUND_WORK / setup.work_per_token) * size / setup.kept_tokens
         if weights.threads > 1:
-            rounds = min(ENOUGH_ROUNDS, ROUNDS_PER_THREAD * weights.threads)
+            rounds = ROUNDS_FOR_TWO if weights.threads == 2 else ROUNDS_FOR_MANY
             tokens = min(tokens, size * resolved.epochs / (weights.threads * rounds))
         self._span = math.ceil(min(tokens, max(min(PIECE, size / 256), size / MOST_SPANS)))
         self._spans = math.ceil(size / self._span)
@@ -164,7 +168,7 @@ class Trainer:
         weights.hand_out()
 
     def _train(self, thread: int, *work: object) -> tuple[float, ...]:
-        return train_spans(self._setup.config, self._tables, *self._workspaces[thread], *work)
+        return train_spans(self._config, self._tables, *self._workspaces[thread], *work)
 
     def _end_epoch(self, epoch: int) -> None:
         places, zero = self._held_out_places, np.uint64(0)

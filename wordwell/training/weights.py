@@ -22,8 +22,8 @@ HUGE_PAGE = 2 << 20
 BUSY = 1e-3  # visits for each kept token at which a row is worth a private copy
 MERGE_VISITS = 16  # a thread visits a private row about this often between merges: fewer costs time
 LONGEST_WAIT = 6  # but no row waits more than 2^this rounds
-# Scales the merge of two threads: at 1 they learn more slowly than one alone, and from 2 on a row never
-# settles. More threads get none, since it makes the top of a Huffman tree swing and costs accuracy.
+# Scales a merge: at 1 threads learn more slowly than one alone, and from 2 on a row never settles. A Huffman
+# tree on more than two threads gets none, since its top would swing.
 MERGE_GAIN = 1.7
 
 
@@ -32,12 +32,15 @@ def busy_rows(visits: NDArray) -> int:
 
 
 class Weights:
-    def __init__(self, visits: NDArray, dim: int, threads: int, private_rows: int) -> None:
+    def __init__(
+        self, visits: NDArray, dim: int, threads: int, private_rows: int, has_tree: bool = False
+    ) -> None:
         """`visits` is how often each row is expected to be used for each kept token."""
         order = np.argsort(-visits, kind="stable")
         self.places = np.empty(len(order), np.int32)
         self.places[order] = np.arange(len(order))
         self.dim, self.threads, self.private_rows = dim, threads, private_rows if threads > 1 else 0
+        self._gain = 1.0 if has_tree and threads > 2 else MERGE_GAIN
         self._visits = visits[order[: self.private_rows]]
         self.memory = _zero_rows(len(order) + threads * self.private_rows, padded_width(dim))
         self.shared = self.memory[: len(order)]
@@ -77,11 +80,11 @@ class Weights:
         return len(self._visits) - int(np.searchsorted(self._visits[::-1], least))
 
     def merge(self, rows: int, part: int = 0, parts: int = 1) -> None:
-        merge_rows(self.shared, self.private, rows * part // parts, rows * (part + 1) // parts)
+        merge_rows(self.shared, self.private, rows * part // parts, rows * (part + 1) // parts, self._gain)
 
 
 @kernel
-def merge_rows(shared: NDArray, private: NDArray, begin: int, end: int) -> None:
+def merge_rows(shared: NDArray, private: NDArray, begin: int, end: int, gain: float) -> None:
     """Add the threads' changes to each row, and hand the row back to them all.
 
     Changes that point different ways are different lessons, and add up. Changes that point the same way
@@ -89,7 +92,7 @@ def merge_rows(shared: NDArray, private: NDArray, begin: int, end: int) -> None:
     Σ|change|² / |Σ change|² is 1 in the first case and 1 / threads in the second, so the sum is scaled by
     it, though never by more than 1.
     """
-    width, gain = shared.shape[1], MERGE_GAIN if len(private) == 2 else 1.0
+    width = shared.shape[1]
     change = np.empty(width, np.float32)
     for row in range(begin, end):
         apart = together = np.float32(0)
