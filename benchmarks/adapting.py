@@ -8,7 +8,7 @@ from xopen import xopen
 
 import wordwell
 from benchmarks.method import print_table, timed
-from benchmarks.trainers import EQUAL_OPTIONS, Bench, command_line
+from benchmarks.trainers import Bench, command_line
 from wordwell.evaluation.evaluate import evaluate, next_item_test
 from wordwell.vectors.model import Model
 
@@ -21,9 +21,7 @@ def tuning(bench: Bench) -> Iterator[list[object]]:
         histories = [items for line in file if len(items := line.split()) > 1]
     path = bench.write(" ".join(items[:-1]) for items in histories)
     test = next_item_test((items[-2], items[-1]) for items in histories)
-    peer = EQUAL_OPTIONS | {"dim": 50, "learning_rate": 0.025, "subsample": 1e-3, "min_count": 1}
     contestants = {
-        "gensim, skip-gram at dim 50": lambda: bench.gensim(path, **peer).model,
         "wordwell, defaults": lambda: wordwell.train(path, format="sequences"),
         "wordwell, tuned for 60 s": lambda: wordwell.tune(path, format="sequences", budget_seconds=60),
     }

@@ -91,7 +91,9 @@ def draw(results: dict[str, np.ndarray]) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure((9, 3.6), layout="constrained")
-    ours_by_time = sorted(each.tolist() for label, each in results.items() if label.startswith("wordwell"))
+    ours_by_time = sorted(
+        each.tolist() for label, each in results.items() if label == "wordwell" or "epochs" in label
+    )
     scored = ("Analogies", 1), ("A WordNet synonym among the 10 nearest", 6)
     for axes, (title, column) in zip(figure.subplots(1, 2), scored, strict=True):
         axes.plot(

@@ -58,7 +58,7 @@ def teach(
         whole = np.array([len(pieces[row]) for row in rows]) == len(encoder.pieces([""])[0]) + 1
         counts = 1e6 / np.arange(1, len(contents.keys) + 1) if contents.counts is None else contents.counts
         vectors, trust = taught_vectors(
-            contents.vectors, taught, whole, fusion.word_weights(counts, contents.trained)
+            contents.vectors, taught, whole, fusion.word_weights(counts, contents.trained), len(corpus.tokens)
         )
 
     arrays = {name: array for name, array in contents.arrays.items() if name != "text_weights"}

@@ -7,6 +7,8 @@ from wordwell.training.recipe import fusion
 from wordwell.vectors.analysis.alignment import blocks, unit_rows
 
 RIDGE = 0.3  # over the mean variance of a column
+# The teacher's weight beside 1 for the corpus's own vectors, by the logarithm of the number of tokens.
+TEACHERS_WEIGHT = (6.3, 7), (1, 0.85)
 PEERS = 300  # words of like frequency, which show how well the two usually agree
 # Before the corpus is asked: that the teacher means the same by a word of one piece, and by one of more.
 PRIOR_OF_WHOLE, PRIOR_OF_PIECED = 0.9, 0.8
@@ -15,7 +17,7 @@ OTHER_SENSE = 0.3  # of the usual agreement, which another sense still gets from
 
 
 def taught_vectors(
-    own: NDArray, taught: NDArray, whole: NDArray, weights: NDArray
+    own: NDArray, taught: NDArray, whole: NDArray, weights: NDArray, tokens: int
 ) -> tuple[NDArray, NDArray]:
     """The fused vectors, and for each taught word the chance that the teacher means the same by it.
 
@@ -33,7 +35,9 @@ def taught_vectors(
     # A word's own vector counts for less where words as rare as it agree little with the teacher.
     usual = np.pad(usual, (0, len(own) - len(usual)), "edge")
     own *= np.clip(usual / FULL_AGREEMENT, 0.2, 1)[:, None]
-    return fusion.fuse([own, side], (1, 1), weights, own.shape[1]), trust
+    return fusion.fuse(
+        [own, side], (1, float(np.interp(np.log10(tokens), *TEACHERS_WEIGHT))), weights, own.shape[1]
+    ), trust
 
 
 def _predict(own: NDArray, taught: NDArray, weights: NDArray) -> tuple[NDArray, NDArray]:
