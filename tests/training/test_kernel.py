@@ -11,9 +11,10 @@ from tests.training.corpora import MODES, every_mode_id
 from tests.training.reference import loss_and_ascent, weighted_loss_and_ascent
 from wordwell.schema.options import TrainOptions
 from wordwell.training.build import Workspace, read_corpus
-from wordwell.training.kernel.buffers import BIAS_INPUT, new_plan, new_scratch
-from wordwell.training.kernel.inputs import POSITION_PERIOD
-from wordwell.training.kernel.loop import train_spans
+from wordwell.training.kernel.barrier import new_barrier
+from wordwell.training.kernel.buffers import BIAS_INPUT, Rounds, new_plan, new_scratch
+from wordwell.training.kernel.loop import train_rounds
+from wordwell.training.kernel.windows import POSITION_PERIOD
 from wordwell.training.recipe.defaults import choose
 from wordwell.training.recipe.lexicon import choose_words, make_lexicon
 from wordwell.training.recipe.setup import Setup
@@ -59,16 +60,16 @@ class Rig:
 
     def run(self, rate, start=0, length=None, seed=7):
         self.plan.example_starts[:] = 0
-        work = (
+        span = (
             np.array([start]),
+            np.array([rate]),
             length or len(self.tables.tokens),
             np.uint64(seed),
             np.uint64(0),
-            np.array([rate]),
         )
-        return train_spans(
-            self.setup.config, self.tables, self.weights.view(0), self.plan, self.scratch, *work
-        )
+        rounds = Rounds(*span, np.arange(2), np.zeros(1, np.int64), 1.0, new_barrier(), np.zeros((1, 1, 4)))
+        train_rounds(self.setup.config, self.tables, self.weights.view(0), self.plan, self.scratch, rounds, 0)
+        return rounds.sums[0, 0]
 
     def steps(self):
         """The last plan, as a list of (centre, window, noise) for each step."""
@@ -104,10 +105,13 @@ def assert_follows_the_formulas(rig, rate=2e-4):
     """At a small rate, so that the order of the updates within one step is of no account."""
     inputs, outputs = before = rig.matrices()
     loss, *_ = rig.run(rate)
-    expected = 0
+    expected = taken = 0
     for examples in rig.steps():
+        if taken % (rig.setup.config.batch or 1) == 0:  # CBOW sums a batch of windows before it learns
+            summed = inputs
+        taken += len(examples)
         part, input_change, output_change = loss_and_ascent(
-            rig.options, inputs, outputs, examples, rig.lexicon.tree
+            rig.options, summed, outputs, examples, rig.lexicon.tree
         )
         expected, inputs, outputs = (
             expected + part,
@@ -122,7 +126,7 @@ def assert_follows_the_formulas(rig, rate=2e-4):
 
 
 @every_mode
-@pytest.mark.parametrize("dim", [1, 11, 100, 117, 301])
+@pytest.mark.parametrize("dim", [1, 11, 70, 100, 117, 301])
 @pytest.mark.parametrize("words", [3, 90], ids=["rows-repeat", "rows-differ"])
 def test_each_mode_follows_its_formula(tmp_path, mode, dim, words):
     assert_follows_the_formulas(Rig(tmp_path, random_sentences(words, [30, 1, 1, 2, 25]), dim=dim, **mode))
@@ -141,6 +145,7 @@ def test_each_mode_follows_its_formula(tmp_path, mode, dim, words):
         {"window": 40, "objective": "softmax"},
         {"shared_negatives": False},
         {"cbow_gradient": "mean"},
+        {"learning_rate": 0.2},
         {"rate_exponent": 0.2},
         {"rate_exponent": 0.2, "negatives": 150},
         {"rate_exponent": 0.2, "objective": "softmax"},
@@ -149,11 +154,16 @@ def test_each_mode_follows_its_formula(tmp_path, mode, dim, words):
     ids=str,
 )
 def test_any_window_and_number_of_negatives_follow_the_formula(tmp_path, architecture, options):
-    rig = Rig(tmp_path, random_sentences(500, [45, 3]), architecture=architecture, **options)
+    rig = Rig(
+        tmp_path,
+        random_sentences(500, [75 if architecture == "cbow" else 45, 3]),
+        architecture=architecture,
+        **options,
+    )
     assert_follows_the_formulas(rig)
 
 
-@pytest.mark.parametrize("dim", [3, 47, 128, 301])
+@pytest.mark.parametrize("dim", [3, 47, 90, 128, 301])
 @pytest.mark.parametrize(
     "options",
     [
@@ -165,7 +175,7 @@ def test_any_window_and_number_of_negatives_follow_the_formula(tmp_path, archite
     ids=lambda options: options["objective"],
 )
 def test_position_weights_and_the_sampled_softmax_follow_their_formula(tmp_path, options, dim):
-    sentences = random_sentences(40, [30, 1, 2, 25])
+    sentences = random_sentences(40, [30, 1, 2, 25, 50])
     rig = Rig(
         tmp_path, sentences, architecture="cbow", position_weights=True, ordered=True, dim=dim, **options
     )
@@ -189,7 +199,7 @@ def test_position_weights_and_the_sampled_softmax_follow_their_formula(tmp_path,
         expected += part
         change[parts[0], :dim] += changes.inputs
         change[parts[1], :dim] += changes.outputs
-        if centre % POSITION_PERIOD == 0:
+        if at % config.batch % POSITION_PERIOD == 0:
             learnt = slice(config.learnt_columns)
             change[parts[2], learnt] += POSITION_PERIOD * config.position_rate * changes.weights[:, learnt]
         if tied:

@@ -9,8 +9,11 @@ import pytest
 from tests.training.corpora import MODES, every_mode_id, topic_purity, topic_sentences, train
 from wordwell.machine import usable_cores, usable_memory
 from wordwell.progress import Monitor
+from wordwell.training import trainer
 from wordwell.training.checkpoints import Checkpoints
-from wordwell.training.weights import merge_rows
+from wordwell.training.kernel.merging import merge_rows
+from wordwell.training.team import Team
+from wordwell.training.weights import Weights
 
 SENTENCES = topic_sentences(words=4000, sentences=12_000)
 SMALL = {"dim": 12, "epochs": 2, "min_count": 1}
@@ -24,13 +27,31 @@ def same_bytes(one, other):
 
 
 def test_a_merge_adds_different_changes_and_averages_like_ones():
-    shared = np.ones((2, 8), np.float32)
-    private = np.ones((8, 2, 8), np.float32)
-    private[:, 0] += np.eye(8, dtype=np.float32)
-    private[:, 1] += 0.5
-    merge_rows(shared, private, 0, 2, 1.0)
-    np.testing.assert_allclose(shared, [[2] * 8, [1.5] * 8], rtol=1e-6)
-    assert (private == shared).all()
+    weights = Weights(np.ones(41), dim=8, threads=8, private_rows=40)
+    weights.memory[:, :8] = 1
+    weights.private[:, 0, :8] += np.eye(8, dtype=np.float32)
+    weights.private[:, 1:, :8] += 0.5
+    spare = weights.shared[40].ctypes.data
+    for thread in range(8):
+        merge_rows(weights.view(thread), thread, 8, 40, 1.0, spare)
+    np.testing.assert_allclose(weights.shared[:40, :8], [[2] * 8, *[[1.5] * 8] * 39], rtol=1e-6)
+    assert (weights.private == weights.shared[:40]).all()
+
+
+@pytest.mark.parametrize("failing", [0, 2])
+def test_a_thread_that_fails_leaves_none_waiting(failing):
+    passed = []
+
+    def work(thread):
+        team.wait()
+        if thread == failing:
+            raise MemoryError
+        team.wait()
+        passed.append(thread)
+
+    with Team(4) as team, pytest.raises(MemoryError):
+        team.run(work)
+    assert not passed
 
 
 @pytest.mark.parametrize("mode", MODES, ids=every_mode_id)
@@ -87,6 +108,12 @@ def test_a_resumed_run_ends_on_the_same_bytes(tmp_path, stopped_job):
     straight = train(tmp_path, SENTENCES, **RESUMED)
     assert stopped_job.resumed_at() > 0.3
     assert same_bytes(resumed, straight) and resumed.manifest.loss == straight.manifest.loss
+
+
+def test_a_run_is_resumed_though_its_epochs_had_another_number_of_rounds(tmp_path, stopped_job, monkeypatch):
+    monkeypatch.setattr(trainer, "ROUNDS_FOR_TWO", 800)
+    model = train(tmp_path, SENTENCES, workspace=stopped_job.workspace, **RESUMED)
+    assert 0.3 < stopped_job.resumed_at() < 0.4 and all(model.manifest.loss)
 
 
 def test_a_run_of_format_1_is_resumed_with_the_options_that_it_had(tmp_path):

@@ -36,15 +36,19 @@ def fetch_line(builder: Any, pointer: Any, to_write: bool = False) -> None:
 
 
 def operation(returns: Any, *parameters: Any) -> Callable[[Callable[..., Any]], Any]:
-    """Make a Numba function from `emit(builder, *values)`. Arguments are cast to `parameters`."""
+    """Make a Numba function from `emit(builder, *values)`. Arguments are cast to `parameters`.
+
+    A parameter of None takes any type, and a result of None has the type of the first argument.
+    """
 
     def define(emit: Callable[..., Any]) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             packed = zip(cgutils.unpack_tuple(builder, values[0]), signature.args[0], parameters, strict=True)
-            return emit(builder, *(context.cast(builder, *argument) for argument in packed))
+            cast = (context.cast(builder, value, given, wanted or given) for value, given, wanted in packed)
+            return emit(builder, *cast)
 
         def declare(_: Any, *arguments: Any) -> Any:
-            return returns(types.StarArgTuple.from_types(arguments)), generate
+            return (returns or arguments[0])(types.StarArgTuple.from_types(arguments)), generate
 
         declare.__name__, declare.__doc__ = emit.__name__, emit.__doc__
         return intrinsic(declare)

@@ -1,10 +1,8 @@
 """Epochs and rounds: deals the corpus out to threads, merges their work, and keeps the score."""
 
 import math
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+import time
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,20 +12,23 @@ from wordwell.errors import WordwellError
 from wordwell.progress import Monitor
 from wordwell.training.checkpoints import Checkpointer, Checkpoints
 from wordwell.training.items.order import scratch_copy, shuffle_sequences
-from wordwell.training.kernel.buffers import PIECE, new_plan, new_scratch
-from wordwell.training.kernel.loop import held_out_places, train_spans
+from wordwell.training.kernel.buffers import PIECE, Rounds, new_plan, new_scratch
+from wordwell.training.kernel.loop import held_out_places, train_rounds
 from wordwell.training.recipe.defaults import ResolvedOptions
 from wordwell.training.recipe.setup import Setup
 from wordwell.training.recipe.spelling import SpellingLinks
+from wordwell.training.team import Team
 from wordwell.training.weights import Weights
 
 ROUND_KEPT = 40_000  # tokens that a thread trains on between merges: enough to make meeting cheap
 ROUND_WORK = 6e8  # and no more multiply-adds than this, so that a job can be stopped promptly
 # The fewest in a run, on two threads and on more, so that private rows never drift far apart.
 ROUNDS_FOR_TWO, ROUNDS_FOR_MANY = 50, 800
+REPORT_SECONDS = 0.2  # of rounds, between reports of progress
 MOST_SPANS = 1 << 16  # shuffled in an epoch, so that a corpus larger than memory is read in long stretches
 HELD_OUT_SHARE, HELD_OUT_TOKENS = 0.005, 20_000  # whichever is less
 PAUSES = 32  # in a run, for words to share by their spelling; each costs a pass over the vocabulary
+EARLINESS = 0.6  # they are even in this power of the progress, so come most often while rows move most
 # A wide start gets learning going, but would stay in the rows as noise. These pauses take it out again.
 FADING = range(8, 20, 2)
 LAST_RATE = 1e-4  # of the first
@@ -92,87 +93,96 @@ class Trainer:
 
     def run(self, monitor: Monitor, checkpoints: Checkpoints | None = None) -> Outcome:
         """Train for all epochs, or for what is left of them after the last checkpoint."""
-        self._weights.hand_out()
-        saver = checkpoints and self._checkpointer(checkpoints)
-        if saver:
-            saver.restore()
-        epochs, tokens = self._resolved.epochs, int(self._setup.lexicon.corpus.counts.sum())
-        per_round, falls = tokens / self._rounds, self._resolved.schedule == "linear"
-        with (
-            monitor.stage("train", epochs * tokens, "tokens", done=int(self._rounds_done) * per_round),
-            ThreadPoolExecutor(self._weights.threads) as pool,
-        ):
-            for epoch in range(int(self._rounds_done) // self._rounds, epochs):
-                random = np.random.default_rng([self._resolved.seed, epoch])
-                seed = random.integers(2**64, dtype=np.uint64)
-                if self._shuffled is not None:
-                    shuffle_sequences(np.asarray(self._setup.lexicon.corpus.tokens), self._shuffled, seed)
-                starts = random.permutation(self._spans) * self._span
-                progress = (epoch + np.arange(self._spans) / self._spans) / epochs
-                rates = self._resolved.learning_rate * np.maximum(1 - progress * falls, LAST_RATE)
-                while self._rounds_done < (epoch + 1) * self._rounds:
-                    self._round(pool, epoch, starts, rates, seed)
-                    if self._rounds_done % self._rounds == 0:
-                        self._end_epoch(epoch)
-                        monitor.losses(*self._losses(epoch + 1))
-                    monitor.advance(per_round)
-                    if saver:
-                        saver.save_if_due()
+        with Team(self._weights.threads) as team:
+            team.run(self._weights.hand_out)
+            saver = checkpoints and self._checkpointer(checkpoints)
+            if saver and (rounds := saver.restore()):
+                self._rounds_done[...] = self._rounds_done * self._rounds // rounds
+            epochs, tokens = self._resolved.epochs, int(self._setup.lexicon.corpus.counts.sum())
+            per_round, most = tokens / self._rounds, 1
+            with monitor.stage("train", epochs * tokens, "tokens", done=int(self._rounds_done) * per_round):
+                for epoch in range(int(self._rounds_done) // self._rounds, epochs):
+                    spans = self._start_epoch(epoch)
+                    while left := (epoch + 1) * self._rounds - int(self._rounds_done):
+                        began = time.perf_counter()
+                        count = self._train(team, epoch, spans, min(left, most))
+                        most = max(1, int(count * REPORT_SECONDS / (time.perf_counter() - began)))
+                        if count == left:
+                            self._end_epoch(team, epoch)
+                            monitor.losses(*self._losses(epoch + 1))
+                        monitor.advance(count * per_round)
+                        if saver:
+                            saver.save_if_due()
         return self._outcome()
 
-    def _round(
-        self, pool: ThreadPoolExecutor, epoch: int, starts: NDArray, rates: NDArray, seed: np.uint64
-    ) -> None:
-        weights, number = self._weights, int(self._rounds_done) % self._rounds
-        parts = self._rounds * weights.threads
+    def _start_epoch(self, epoch: int) -> tuple[NDArray, NDArray, int, np.uint64, np.uint64]:
+        """The first fields of its `Rounds`."""
+        resolved = self._resolved
+        random = np.random.default_rng([resolved.seed, epoch])
+        seed = random.integers(2**64, dtype=np.uint64)
+        if self._shuffled is not None:
+            shuffle_sequences(np.asarray(self._setup.lexicon.corpus.tokens), self._shuffled, seed)
+        progress = (epoch + np.arange(self._spans) / self._spans) / resolved.epochs
+        rates = resolved.learning_rate * np.maximum(1 - progress * (resolved.schedule == "linear"), LAST_RATE)
+        return random.permutation(self._spans) * self._span, rates, self._span, seed, self._held_out
 
-        def train(thread: int) -> tuple[float, ...]:
-            part = number * weights.threads + thread
-            mine = slice(self._spans * part // parts, self._spans * (part + 1) // parts)
-            return self._train(thread, starts[mine], self._span, seed, self._held_out, rates[mine])
-
-        self._sums[epoch, :HELD_OUT_LOSS] += np.sum(_on_threads(pool, train, weights.threads), axis=0)
+    def _train(self, team: Team, epoch: int, spans: tuple, most: int) -> int:
+        """Take `most` rounds, or those up to the next pause. Returns how many."""
+        weights, done, rounds = self._weights, int(self._rounds_done), self._rounds * self._resolved.epochs
+        paused = (PAUSES * (np.arange(done, done + most + 1) / rounds) ** EARLINESS).astype(
+            int
+        ) * self._pauses
+        count = min(most, int(np.searchsorted(paused, paused[0], "right")))
+        pauses, parts = range(paused[0], paused[count]), self._rounds * team.threads
+        first = done % self._rounds * team.threads
+        cuts = self._spans * np.arange(first, first + count * team.threads + 1) // parts
+        due = weights.rows_due(done + 1 + np.arange(count), self._setup.kept_tokens / parts)
+        if pauses or done + count == rounds:
+            due[-1] = weights.private_rows
+        sums = self._take_rounds(team, spans, cuts, due)
+        # One after the other, so that the totals do not depend on how many rounds were taken at once.
+        totals = np.cumsum([self._sums[epoch, :HELD_OUT_LOSS], *sums], axis=0)
+        self._sums[epoch, :HELD_OUT_LOSS] = totals[-1]
         # A run can swing wide and settle as the rate falls, but its vectors are then much the worse.
-        loss, predictions = self._sums[epoch, [LOSS, PREDICTIONS]]
-        if not loss <= self._worst_loss * max(predictions, FEWEST_PREDICTIONS):
+        if not (totals[:, LOSS] <= self._worst_loss * totals[:, PREDICTIONS].clip(FEWEST_PREDICTIONS)).all():
             raise self._diverged()
-        self._rounds_done += 1
-        due = weights.rows_due(int(self._rounds_done), self._setup.kept_tokens / parts)
-        done, rounds = int(self._rounds_done), self._rounds * self._resolved.epochs
-        pauses = range(_pauses_by((done - 1) / rounds), _pauses_by(done / rounds)) if self._pauses else ()
-        if pauses or done == rounds:
-            due = weights.private_rows
-        if due > 1000:
-            _on_threads(pool, lambda thread: weights.merge(due, thread, weights.threads), weights.threads)
-        else:  # too few to be worth waking the threads for
-            weights.merge(due)
+        self._rounds_done += count
         if pauses:
-            self._pause(pool, len(set(pauses) & set(FADING)) if self._fades else 0)
+            self._pause(team, len(set(pauses) & set(FADING)) if self._fades else 0)
+        return count
 
-    def _pause(self, pool: ThreadPoolExecutor, fadings: int) -> None:
+    def _take_rounds(self, team: Team, spans: tuple, cuts: NDArray, due: NDArray) -> NDArray:
+        """Returns the sums of each round."""
+        sums = np.zeros((len(due), team.threads, HELD_OUT_LOSS))
+        rounds = Rounds._make((*spans, cuts, due, self._weights.gain, team.barrier, sums))
+        team.run(
+            lambda thread: train_rounds(self._config, self._tables, *self._workspaces[thread], rounds, thread)
+        )
+        return sums.sum(axis=1)
+
+    def _pause(self, team: Team, fadings: int) -> None:
         """The work on all rows at once, for which the threads' rows have been merged."""
-        weights, resolved = self._weights, self._resolved
+        weights, resolved, spelling = self._weights, self._resolved, self._spelling
+        shares = spelling and spelling.decide()
 
-        def on_threads(work: Callable[[int, int], object]) -> None:
-            _on_threads(pool, lambda part: work(part, weights.threads), weights.threads)
+        def work(thread: int) -> None:
+            if spelling and shares:
+                spelling.share(team, thread)
+            if fadings:
+                scale, rows = -resolved.init_scale * fadings / len(FADING), self._setup.lexicon.input_rows
+                weights.add_noise(rows, resolved.dim, scale, resolved.seed, thread, team.threads)
+                team.wait()
+                if spelling:
+                    spelling.forget_changes(thread, team.threads)
+            weights.hand_out(thread)
 
-        if self._spelling:
-            self._spelling.share(on_threads)
-        if fadings:
-            scale = -resolved.init_scale * fadings / len(FADING)
-            on_threads(
-                partial(weights.add_noise, self._setup.lexicon.input_rows, resolved.dim, scale, resolved.seed)
-            )
-            if self._spelling:
-                self._spelling.forget_changes()
-        weights.hand_out()
+        team.run(work)
 
-    def _train(self, thread: int, *work: object) -> tuple[float, ...]:
-        return train_spans(self._config, self._tables, *self._workspaces[thread], *work)
-
-    def _end_epoch(self, epoch: int) -> None:
+    def _end_epoch(self, team: Team, epoch: int) -> None:
         places, zero = self._held_out_places, np.uint64(0)
-        loss, predictions, *_ = self._train(0, places, 1, zero, zero, np.zeros(len(places)))
+        cuts = len(places) * np.arange(team.threads + 1) // team.threads
+        spans = places, np.zeros(len(places)), 1, zero, zero
+        loss, predictions, *_ = self._take_rounds(team, spans, cuts, np.zeros(1, np.int64))[0]
         self._sums[epoch, HELD_OUT_LOSS] = loss / predictions if predictions else np.nan
 
     def _losses(self, epochs: int) -> tuple[list[float], list[float]]:
@@ -190,8 +200,8 @@ class Trainer:
         }
         if self._spelling:
             state |= {"spelling_before": self._spelling.before, "spelling_in_use": self._spelling.in_use}
-        run = f"{self._resolved} {self._weights.memory.shape} {len(self._tables.tokens)} {self._rounds}"
-        return Checkpointer(checkpoints, self._scratch, run, state)
+        run = f"{self._resolved} {self._weights.memory.shape} {len(self._tables.tokens)}"
+        return Checkpointer(checkpoints, self._scratch, run, self._rounds, state)
 
     def _diverged(self) -> Diverged:
         rate = self._resolved.learning_rate
@@ -214,13 +224,3 @@ class Trainer:
         tokens = {"held_out": held_out, "alone": int(last[ALONE]), "trained": int(last[TRAINED])}
         subsampled = int(self._setup.lexicon.counts.sum()) - sum(tokens.values())
         return Outcome(loss, held_out_loss, tables.trained > 0, {"subsampled": subsampled, **tokens})
-
-
-def _pauses_by(progress: float) -> int:
-    """How many are due by this share of the run. They come more often early, when rows move most."""
-    return int(PAUSES * progress**0.6)
-
-
-def _on_threads(pool: ThreadPoolExecutor, work: Callable[[int], object], threads: int) -> list:
-    others = [pool.submit(work, thread) for thread in range(1, threads)]
-    return [work(0), *(other.result() for other in others)]

@@ -40,8 +40,8 @@ class Weights:
         self.places = np.empty(len(order), np.int32)
         self.places[order] = np.arange(len(order))
         self.dim, self.threads, self.private_rows = dim, threads, private_rows if threads > 1 else 0
-        self._gain = 1.0 if has_tree and threads > 2 else MERGE_GAIN
-        self._visits = visits[order[: self.private_rows]]
+        self.gain = 1.0 if has_tree and threads > 2 else MERGE_GAIN
+        self._visits = visits[order[: self.private_rows][::-1]]
         self.memory = _zero_rows(len(order) + threads * self.private_rows, padded_width(dim))
         self.shared = self.memory[: len(order)]
         self.private = self.memory[len(order) :].reshape(threads, self.private_rows, self.memory.shape[1])
@@ -67,51 +67,16 @@ class Weights:
         """For each i, the mean of `rows[starts[i] : starts[i + 1]]`."""
         return _means(self.shared, starts, self.places[rows], self.dim)
 
-    def hand_out(self) -> None:
-        """Give every thread the shared values of its private rows."""
-        self.private[:] = self.shared[: self.private_rows]
+    def hand_out(self, thread: int) -> None:
+        """Give a thread the shared values of its private rows."""
+        self.private[thread] = self.shared[: self.private_rows]
 
-    def rows_due(self, rounds_done: int, kept_per_round: float) -> int:
-        """How many rows to merge now. Rows that are half as busy are merged half as often."""
+    def rows_due(self, rounds_done: NDArray, kept_per_round: float) -> NDArray:
+        """How many rows to merge at each of these times. Rows half as busy are merged half as often."""
         wait = rounds_done & -rounds_done
-        if wait >= 1 << LONGEST_WAIT:
-            return self.private_rows
-        least = min(BUSY, MERGE_VISITS / (wait * kept_per_round))
-        return len(self._visits) - int(np.searchsorted(self._visits[::-1], least))
-
-    def merge(self, rows: int, part: int = 0, parts: int = 1) -> None:
-        merge_rows(self.shared, self.private, rows * part // parts, rows * (part + 1) // parts, self._gain)
-
-
-@kernel
-def merge_rows(shared: NDArray, private: NDArray, begin: int, end: int, gain: float) -> None:
-    """Add the threads' changes to each row, and hand the row back to them all.
-
-    Changes that point different ways are different lessons, and add up. Changes that point the same way
-    are one lesson that each thread learnt for itself, and a sum would overshoot. The ratio
-    Σ|change|² / |Σ change|² is 1 in the first case and 1 / threads in the second, so the sum is scaled by
-    it, though never by more than 1.
-    """
-    width = shared.shape[1]
-    change = np.empty(width, np.float32)
-    for row in range(begin, end):
-        apart = together = np.float32(0)
-        change[:] = 0
-        for thread in range(len(private)):
-            for column in range(width):
-                own = private[thread, row, column] - shared[row, column]
-                change[column] += own
-                apart += own * own
-        if apart == 0:
-            continue
-        for column in range(width):
-            together += change[column] * change[column]
-        scale = np.float32(gain * apart / max(gain * apart, together))
-        for column in range(width):
-            shared[row, column] += scale * change[column]
-        for thread in range(len(private)):
-            for column in range(width):
-                private[thread, row, column] = shared[row, column]
+        least = np.minimum(BUSY, MERGE_VISITS / (wait * kept_per_round))
+        busy = len(self._visits) - np.searchsorted(self._visits, least)
+        return np.where(wait >= 1 << LONGEST_WAIT, self.private_rows, busy)
 
 
 @kernel

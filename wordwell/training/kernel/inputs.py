@@ -2,20 +2,11 @@
 
 from wordwell.compiled.jit import inline
 from wordwell.compiled.llvm import at
-from wordwell.training.kernel.buffers import BIAS_INPUT, KernelConfig, Plan, Scratch, Tables, View
+from wordwell.training.kernel.buffers import KernelConfig, Plan, Scratch, Tables, View
 from wordwell.training.kernel.planning import address, rate_of
-from wordwell.training.simd.loops import LANES
-from wordwell.training.simd.rows import (
-    add_to_rows,
-    add_to_weighted_rows,
-    floats_at,
-    prefetch,
-    sum_rows,
-    sum_weighted_rows,
-)
+from wordwell.training.simd.rows import add_to_rows, prefetch, sum_rows
 
 LOOKAHEAD = 6  # examples between an input row's prefetch and the first window that can reach it
-POSITION_PERIOD = 8  # one centre in so many trains the position weights, which see ample data even so
 
 
 @inline
@@ -29,7 +20,7 @@ def _mark_windows(plan: Plan, scratch: Scratch, begin: int, end: int) -> tuple[i
     edges = at(scratch.edges, 0)
     for example in range(begin, end):
         left, right = at(plan.firsts, example)[0], at(plan.lasts, example)[0] + 1
-        centre, bit = at(plan.centres, example)[0], 1 << (example - begin)
+        centre, bit = at(plan.centres, example)[0], 1 << (end - 1 - example)
         first, stop = min(first, left), max(stop, right)
         edges[left] ^= bit
         edges[right] ^= bit
@@ -63,68 +54,11 @@ def choose_window_rows(plan: Plan, scratch: Scratch, begin: int, end: int) -> in
 
 
 @inline
-def choose_centre_rows(plan: Plan, scratch: Scratch, begin: int, end: int) -> int:
+def choose_centre_rows(plan: Plan, scratch: Scratch, begin: int, end: int) -> None:
     """Skip-gram with the full softmax: the centre is scored once, and predicts its whole window."""
     for example in range(begin, end):
         scratch.hidden[example - begin] = plan.inputs[plan.centres[example]]
         scratch.hidden_rates[example - begin] = plan.input_rates[plan.centres[example]]
-    return end - begin
-
-
-@inline
-def average_windows(
-    config: KernelConfig, tables: Tables, plan: Plan, scratch: Scratch, begin: int, end: int
-) -> int:
-    """CBOW: the mean of each window predicts its centre."""
-    for row in range(end - begin):
-        mean = at(scratch.means, row)[0]
-        _over_window(True, mean, config, tables, plan, scratch, begin + row)
-        if config.bias_column >= 0:
-            floats_at(mean)[config.bias_column] = BIAS_INPUT
-        at(scratch.hidden, row)[0], at(scratch.hidden_masks, row)[0] = mean, 1 << row
-    return end - begin
-
-
-@inline
-def spread_errors(
-    config: KernelConfig, tables: Tables, plan: Plan, scratch: Scratch, begin: int, end: int
-) -> None:
-    """CBOW: hand each mean's error to the words of its window, and to the weights of their positions."""
-    for row in range(end - begin):
-        _over_window(False, at(scratch.errors, row)[0], config, tables, plan, scratch, begin + row)
-
-
-@inline
-def _over_window(
-    gathers: bool, row: int, config: KernelConfig, tables: Tables, plan: Plan, scratch: Scratch, example: int
-) -> None:
-    """Set `row` to a share of each of the window's rows, or add a share of it to each."""
-    first, last, centre = (
-        at(plan.firsts, example)[0],
-        at(plan.lasts, example)[0],
-        at(plan.centres, example)[0],
-    )
-    rows, rates = at(plan.inputs, first), at(plan.input_rates, first)
-    weights = at(scratch.position_rows, config.window + first - centre)
-    gap, count, vectors = centre - first, last - first, config.simd_per_row
-    own = rows[gap], rates[gap]
-    rows[gap], rates[gap], weights[gap] = rows[count], rates[count], weights[count]  # the last fills the gap
-    share = at(tables.window_shares if gathers else tables.error_shares, count)[0]
-    if gathers and config.weighted:
-        sum_weighted_rows(row, rows, count, share, weights, vectors)
-    elif gathers:
-        sum_rows(row, rows, count, share, vectors)
-    elif config.weighted:
-        # The weights go first: a row that has just moved would only make them grow.
-        if config.learnt_columns and centre % POSITION_PERIOD == 0:
-            spare, rate = scratch.means[0], config.position_rate * POSITION_PERIOD
-            for column in range(LANES * vectors):
-                floats_at(spare)[column] = floats_at(row)[column] if column < config.learnt_columns else 0
-            add_to_weighted_rows(spare, weights, count, share * rate, at(scratch.ones, 0), rows, vectors)
-        add_to_weighted_rows(row, rows, count, share, rates, weights, vectors)
-    else:
-        add_to_rows(row, rows, count, share, rates, vectors)
-    rows[gap], rates[gap] = own
 
 
 @inline
@@ -161,12 +95,8 @@ def release_word(
 ) -> None:
     """Subwords: as a word leaves the window, each of its parts gains all that it learnt, as in fastText."""
     slot, count = position % len(scratch.ring), _list_parts(tables, view, scratch, plan.words[position])
-    add_to_rows(
-        scratch.ring[slot], at(scratch.ring_before, slot), 1, 1, at(scratch.ones, 0), config.simd_per_row
-    )
-    add_to_rows(
-        scratch.ring_before[slot], at(scratch.parts, 0), count, 1, at(scratch.ones, 0), config.simd_per_row
-    )
+    add_to_rows(scratch.ring[slot], at(scratch.ring_before, slot), 1, config.simd_per_row)
+    add_to_rows(scratch.ring_before[slot], at(scratch.parts, 0), count, config.simd_per_row)
 
 
 @inline
@@ -174,17 +104,22 @@ def find_rows(
     config: KernelConfig, tables: Tables, view: View, plan: Plan, scratch: Scratch, positions: int
 ) -> None:
     """Give each position its input row: its word's, or with subwords a place in the ring."""
+    words, rows = at(plan.words, 0), at(plan.inputs, 0)
     for position in range(positions):
-        word = at(plan.words, position)[0]
-        place = at(tables.input_places, tables.input_starts[word] if config.subwords else word)[0]
-        row = scratch.ring[position % len(scratch.ring)] if config.subwords else address(view, place)
-        at(plan.inputs, position)[0], at(plan.input_rates, position)[0] = row, rate_of(tables, place)
+        word = words[position]
+        rows[position] = at(tables.input_places, tables.input_starts[word] if config.subwords else word)[0]
+    for position in range(positions if config.rated else 0):
+        at(plan.input_rates, position)[0] = rate_of(tables, rows[position])
+    for position in range(positions):
+        rows[position] = (
+            scratch.ring[position % len(scratch.ring)] if config.subwords else address(view, rows[position])
+        )
 
 
 @inline
 def prefetch_inputs(config: KernelConfig, plan: Plan, step: int, positions: int) -> None:
-    """Each example asks for the row that will soon come into its stream's window."""
-    ahead = (0 if config.left_only else config.window) + (LOOKAHEAD + config.streams - 1) // config.streams
+    """Skip-gram: each example asks for a row that will soon come into a window."""
+    ahead = config.window + LOOKAHEAD
     for example in range(at(plan.example_starts, step)[0], at(plan.example_starts, step)[1]):
         soon = min(at(plan.centres, example)[0] + ahead, positions - 1)
         prefetch(at(plan.inputs, soon)[0], config.simd_per_row)
@@ -197,13 +132,12 @@ def enter_words(
     view: View,
     plan: Plan,
     scratch: Scratch,
-    step: int,
+    last: int,
     entered: int,
     positions: int,
     learns: bool,
 ) -> int:
-    """Subwords: compose the rows that `step` can reach. Returns the new `entered`."""
-    last = at(plan.centres, at(plan.example_starts, step)[1] - 1)[0] + config.window
+    """Subwords: compose the rows up to position `last`. Returns the new `entered`."""
     while entered <= min(last, positions - 1):
         if learns and entered >= len(scratch.ring):
             release_word(config, tables, view, plan, scratch, entered - len(scratch.ring))

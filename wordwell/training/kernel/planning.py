@@ -1,4 +1,8 @@
-"""From a piece of the corpus to a plan: the words kept, their windows, and each step's output rows."""
+"""From a piece of the corpus to a plan: the words kept, their windows, and each step's output rows.
+
+Each look-up in a large table has a loop of its own, so that its cache misses overlap. So has each kind of
+random draw, which the compiler can then make several at a time.
+"""
 
 from typing import Any
 
@@ -8,17 +12,16 @@ from wordwell.compiled.jit import inline
 from wordwell.compiled.llvm import at, fetch
 from wordwell.training.kernel.buffers import (
     HIERARCHICAL,
-    NEGATIVE,
-    SAMPLED_SOFTMAX,
+    SOFTMAX,
     KernelConfig,
     Plan,
     Tables,
     View,
 )
 from wordwell.training.kernel.sampling import GOLDEN, HALF, below, draw_noise, random_bits
+from wordwell.training.simd.floats import BLOCK
+from wordwell.training.simd.ints import copy_ints, is_among
 
-ALL_EXAMPLES = 0xFF
-PATHS_AHEAD = 6  # examples between asking for a tree path and reading it
 MOST_REDRAWS = 64  # then the next word stands in: one word can hold nearly all of the noise distribution
 
 
@@ -40,8 +43,12 @@ def is_held_out(tables: Tables, index: int, share: np.uint64) -> bool:
 
 
 @inline
-def _is_kept(tables: Tables, index: int, seed: np.uint64, held_out: np.uint64) -> bool:
-    chance = at(tables.keep, at(tables.tokens, index)[0])[0]
+def _chance(tables: Tables, index: int) -> int:
+    return at(tables.keep, max(0, at(tables.tokens, index)[0]))[0]
+
+
+@inline
+def _is_kept(tables: Tables, index: int, chance: int, seed: np.uint64, held_out: np.uint64) -> bool:
     return (random_bits(seed, index) >> np.uint64(33) < chance) & ~is_held_out(tables, index, held_out)
 
 
@@ -61,21 +68,29 @@ def gather_words(
     number of words that were dropped for being alone in their sentences.
     """
     tokens, words, sentences = at(tables.tokens, 0), at(plan.words, 0), at(plan.sentences, 0)
+    kept = at(plan.draws, -begin)
+    for index in range(begin, end):
+        kept[index] = _chance(tables, index)
+    for index in range(begin, end):
+        kept[index] = _is_kept(tables, index, kept[index], seed, held_out) & (tokens[index] >= 0)
     first = begin
-    while first < end and (tokens[first] < 0 or not _is_kept(tables, first, seed, held_out)):
+    while first < end and not kept[first]:
         first += 1
     if first == end:
         return 0, 0, 0, 0
     start, before = first, 0
     while before < config.window and start > 0 and tokens[start - 1] >= 0:
         start -= 1
-        before += _is_kept(tables, start, seed, held_out)
+        words[before], sentences[before] = tokens[start], 0
+        before += _is_kept(tables, start, _chance(tables, start), seed, held_out)
+    for position in range(before >> 1):
+        words[position], words[before - 1 - position] = words[before - 1 - position], words[position]
 
-    count = sentence = after = alone = 0
-    for index in range(start, end):
+    count, sentence, after, alone = before, 0, 0, 0
+    for index in range(first, end):
         if tokens[index] >= 0:
             words[count], sentences[count] = tokens[index], sentence
-            count += _is_kept(tables, index, seed, held_out)
+            count += kept[index]
         elif count == plan.sentence_starts[sentence] + 1:
             count, alone = count - 1, alone + 1
         elif count > plan.sentence_starts[sentence]:
@@ -84,7 +99,7 @@ def gather_words(
     index = end
     while after < config.window and index < len(tables.tokens) and tokens[index] >= 0:
         words[count + after], sentences[count + after] = tokens[index], sentence
-        after += _is_kept(tables, index, seed, held_out)
+        after += _is_kept(tables, index, _chance(tables, index), seed, held_out)
         index += 1
     if count == plan.sentence_starts[sentence] + 1 and after == 0:
         count, alone = count - 1, alone + 1
@@ -95,32 +110,34 @@ def gather_words(
 
 
 @inline
-def _window(config: KernelConfig, plan: Plan, centre: int, seed: np.uint64) -> tuple[int, int]:
-    reach = config.window
-    if config.shrink_window:
+def draw_reaches(config: KernelConfig, plan: Plan, positions: int, seed: np.uint64) -> None:
+    reaches = at(plan.draws, 0)
+    for centre in range(positions):
         bits = random_bits(seed, centre)
         reach = 1 + below(bits, config.window)
         if config.left_only:  # short windows more often, since most queries are of one item or a few
             reach = 1 + below(bits << HALF, reach)
-    sentence = at(plan.sentence_starts, at(plan.sentences, centre)[0])
-    return max(centre - reach, sentence[0]), centre if config.left_only else min(
-        centre + reach, sentence[1] - 1
-    )
+        reaches[centre] = reach if config.shrink_window else config.window
 
 
 @inline
-def plan_examples(
-    config: KernelConfig, plan: Plan, centre: int, end: int, seed: np.uint64
-) -> tuple[int, int]:
+def _window(config: KernelConfig, plan: Plan, centre: int) -> tuple[int, int]:
+    reach, sentence = at(plan.draws, centre)[0], at(plan.sentence_starts, at(plan.sentences, centre)[0])
+    last = centre if config.left_only else min(centre + reach, sentence[1] - 1)
+    return max(centre - reach, sentence[0]), last
+
+
+@inline
+def plan_examples(config: KernelConfig, plan: Plan, centre: int, end: int) -> tuple[int, int]:
     """Give windows to the centres from `centre` on. Returns the next centre and the number of examples.
 
-    The centres are cut into `streams` stretches, which take turns.
+    A batch is cut into as many stretches as a step has examples, and these take turns.
     """
     centres, firsts, lasts = at(plan.centres, 0), at(plan.firsts, 0), at(plan.lasts, 0)
     count, room = 0, len(plan.centres) // 2
     if config.pairwise:
         while centre < end and count < room:
-            first, last = _window(config, plan, centre, seed)
+            first, last = _window(config, plan, centre)
             for position in range(first, last + 1):
                 centres[count], firsts[count], lasts[count] = centre, position, position
                 count += position != centre
@@ -130,22 +147,24 @@ def plan_examples(
     for position in range(centre, stop):
         in_order[count] = position
         count += not config.left_only or position > plan.sentence_starts[plan.sentences[position]]
-    taken = 0
-    for stream in range(config.streams):
-        for example in range(stream, count, config.streams):
-            centres[example] = in_order[taken]
-            firsts[example], lasts[example] = _window(config, plan, in_order[taken], seed)
-            taken += 1
+    taken, batch, stretches = 0, config.batch or room, config.group if config.batch else 1
+    for begin in range(0, count, batch):
+        for stretch in range(stretches):
+            for example in range(begin + stretch, min(begin + batch, count), stretches):
+                centres[example] = in_order[taken]
+                firsts[example], lasts[example] = _window(config, plan, in_order[taken])
+                taken += 1
     return stop, count
 
 
 @inline
-def add_output(tables: Tables, view: View, plan: Plan, count: int, place: int, sign: int, mask: int) -> int:
-    at(plan.outputs, count)[0] = address(view, place)
-    at(plan.output_rates, count)[0] = rate_of(tables, place)
-    at(plan.signs, count)[0] = sign
-    at(plan.output_masks, count)[0] = mask
-    return count + 1
+def find_outputs(config: KernelConfig, tables: Tables, view: View, plan: Plan, count: int) -> None:
+    """From the first `count` of `plan.links`."""
+    links, outputs, signs = at(plan.links, 0), at(plan.outputs, 0), at(plan.signs, 0)
+    for index in range(count):
+        outputs[index], signs[index] = address(view, links[index] >> 1), np.int32(1 - 2 * (links[index] & 1))
+    for index in range(count if config.rated else 0):
+        at(plan.output_rates, index)[0] = rate_of(tables, links[index] >> 1)
 
 
 @inline
@@ -158,8 +177,8 @@ def _is_a_target(config: KernelConfig, plan: Plan, noise: Any, begin: int, end: 
     """Whether any of the noise words is the target of one of the examples."""
     found = False
     for example in range(begin, end):
-        for index in range(config.negatives):
-            found |= noise[index] == _target(plan, example)
+        for index in range(0, config.negatives, BLOCK):
+            found |= is_among(_target(plan, example), at(noise, index), config.negatives - index)
     return found
 
 
@@ -176,62 +195,70 @@ def _other_than(target: int, word: int, tables: Tables, seed: np.uint64, draws: 
 
 
 @inline
-def _add_path(tables: Tables, view: View, plan: Plan, outputs: int, example: int, examples: int) -> int:
-    """Add the tree nodes above the example's target, and ask for the paths that come soon."""
-    soon = at(tables.path_starts, _target(plan, min(example + PATHS_AHEAD, examples - 1)))
-    fetch(at(tables.path_links, soon[0]))
-    fetch(at(tables.path_links, soon[1]))
-    fetch(at(tables.path_starts, _target(plan, min(example + 2 * PATHS_AHEAD, examples - 1))))
-    path = at(tables.path_starts, _target(plan, example))
-    for index in range(path[0], path[1]):
-        link = at(tables.path_links, index)[0]
-        outputs = add_output(tables, view, plan, outputs, link >> 1, 1 - 2 * (link & 1), 1)
-    return outputs
+def _plan_paths(tables: Tables, plan: Plan, examples: int) -> int:
+    """A step for each example, with the tree nodes above its target."""
+    sources, ends = at(plan.in_order, 0), at(plan.output_starts, 0)
+    for example in range(examples):
+        path = at(tables.path_starts, _target(plan, example))
+        sources[example], ends[example + 1] = path[0], path[1] - path[0]
+    for example in range(examples):
+        fetch(at(tables.path_links, sources[example]))
+        fetch(at(tables.path_links, sources[example] + ends[example + 1]))
+    for example in range(examples):
+        copy_ints(at(plan.links, ends[example]), at(tables.path_links, sources[example]), ends[example + 1])
+        at(plan.example_starts, example + 1)[0] = example + 1
+        ends[example + 1] += ends[example]
+    return examples
 
 
 @inline
 def _plan_sampled_steps(
-    config: KernelConfig, tables: Tables, view: View, plan: Plan, examples: int, seed: np.uint64
+    config: KernelConfig, tables: Tables, plan: Plan, examples: int, seed: np.uint64
 ) -> int:
     """The examples of a group share their noise words.
 
     If one of those is a target in the group, each example takes a step of its own and redraws the noise that
     is its target, so every example's noise is a fair draw from the other words.
     """
-    places = at(tables.output_places, 0)
     sets = (examples + config.group * config.reuse - 1) // (config.group * config.reuse)
-    draws = config.negatives * sets
-    for index in range(draws):  # in a loop of their own, so that the table's cache misses overlap
-        at(plan.noise, index)[0] = draw_noise(tables.noise, random_bits(seed, index))
-        fetch(at(places, at(plan.noise, index)[0]))
-    steps = outputs = 0
-    for number, begin in enumerate(range(0, examples, config.group)):
-        end, noise = min(begin + config.group, examples), at(plan.noise, number % sets * config.negatives)
-        size = 1 if end == begin + 1 or _is_a_target(config, plan, noise, begin, end) else end - begin
+    draws, links, bits = config.negatives * sets, at(plan.links, 0), at(plan.bits, 0)
+    for index in range(draws):
+        bits[index] = random_bits(seed, index)
+    for index in range(draws):
+        at(plan.noise, index)[0] = draw_noise(tables.noise, bits[index])
+    steps = outputs = number = 0
+    for begin in range(0, examples, config.group):
+        end, noise = min(begin + config.group, examples), at(plan.noise, number * config.negatives)
+        number = number + 1 if number + 1 < sets else 0
+        clashes = _is_a_target(config, plan, noise, begin, end)
+        size = 1 if clashes else end - begin
         for first in range(begin, end, size):
-            target = _target(plan, first)
             for member in range(size):
-                place = places[_target(plan, first + member)]
-                outputs = add_output(tables, view, plan, outputs, place, 1, 1 << member)
+                links[outputs + member] = 2 * _target(plan, first + member)
+            outputs += size
             for index in range(config.negatives):
-                word, draws = _other_than(target, noise[index], tables, seed, draws)
-                outputs = add_output(tables, view, plan, outputs, places[word], -1, ALL_EXAMPLES)
-            steps += 1
+                word = noise[index]
+                if clashes:
+                    word, draws = _other_than(_target(plan, first), word, tables, seed, draws)
+                links[outputs + index] = 2 * word + 1
+            steps, outputs = steps + 1, outputs + config.negatives
             at(plan.example_starts, steps)[0], at(plan.output_starts, steps)[0] = first + size, outputs
+    for index in range(outputs):
+        links[index] = 2 * at(tables.output_places, links[index] >> 1)[0] + (links[index] & 1)
     return steps
 
 
 @inline
 def plan_steps(
     config: KernelConfig, tables: Tables, view: View, plan: Plan, examples: int, seed: np.uint64
-) -> int:
-    """Group the examples into steps and choose their output rows. Returns the number of steps."""
-    if config.objective in (NEGATIVE, SAMPLED_SOFTMAX):
-        return _plan_sampled_steps(config, tables, view, plan, examples, seed)
-    steps = outputs = 0
-    for first in range(0, examples, config.group):
-        if config.objective == HIERARCHICAL:
-            outputs = _add_path(tables, view, plan, outputs, first, examples)
-        steps += 1
-        plan.example_starts[steps], plan.output_starts[steps] = min(first + config.group, examples), outputs
-    return steps
+) -> None:
+    """Group the examples into steps and choose their output rows. The full softmax's never change."""
+    if config.objective == SOFTMAX:
+        for step, first in enumerate(range(0, examples, config.group)):
+            plan.example_starts[step + 1] = min(first + config.group, examples)
+        return
+    if config.objective == HIERARCHICAL:
+        steps = _plan_paths(tables, plan, examples)
+    else:
+        steps = _plan_sampled_steps(config, tables, plan, examples, seed)
+    find_outputs(config, tables, view, plan, plan.output_starts[steps])

@@ -12,7 +12,7 @@ import numpy as np
 from wordwell.compiled.jit import inline
 from wordwell.compiled.llvm import at
 from wordwell.training.kernel.buffers import CACHED_OUTPUTS, LOOKAHEAD, KernelConfig, Plan, Scratch
-from wordwell.training.simd.float8 import (
+from wordwell.training.simd.floats import (
     BLOCK,
     common_bits,
     exp_minus_abs,
@@ -24,7 +24,15 @@ from wordwell.training.simd.float8 import (
     store,
     total,
 )
-from wordwell.training.simd.rows import add_to_rows, dots, exchange, floats_at, sum_rows
+from wordwell.training.simd.rows import (
+    SCORED_ROWS,
+    add_to_rows,
+    dots,
+    exchange,
+    floats_at,
+    several_dots,
+    sum_rows,
+)
 
 
 @inline
@@ -33,17 +41,27 @@ def whole_blocks(count: int) -> int:
 
 
 @inline
-def score(gradient: Any, hidden: Any, rows: int, outputs: Any, count: int, vectors: int) -> None:
-    """Fill `gradient` with the scores of `rows` hidden rows against `count` output rows."""
+def score(gradient: Any, hidden: Any, rows: int, outputs: Any, own: int, count: int, vectors: int) -> None:
+    """Fill `gradient` with the scores of `rows` hidden rows against `count` output rows.
+
+    With `own` more outputs before the first, each hidden row has one of those for its column 0.
+    """
     stride = whole_blocks(count)
     for column in range(0, count, BLOCK):
-        for row in range(rows):
-            store(at(gradient, row * stride + column), dots(hidden[row], at(outputs, column), vectors))
+        others, step, row = at(outputs, own + column + 1), int(own > 0 and column == 0), 0
+        while row < rows:
+            cells, first = at(gradient, row * stride + column), at(outputs, row if step else own + column)
+            if row + SCORED_ROWS <= rows:
+                several_dots(cells, stride, at(hidden, row), first, step, others, vectors)
+                row += SCORED_ROWS
+            else:
+                dots(cells, stride, at(hidden, row), first, step, others, vectors)
+                row += 1
 
 
 @inline
 def logistic_gradient(
-    gradient: Any, masks: Any, rows: int, plan: Plan, first: int, count: int, rate: float
+    gradient: Any, masks: Any, rows: int, output_masks: Any, output_signs: Any, count: int, rate: float
 ) -> Any:
     """Turn the scores into gradients, and return the loss, spread over a block.
 
@@ -54,10 +72,10 @@ def logistic_gradient(
     zero, one = splat(0), splat(1)
     loss = zero
     for column in range(0, count, BLOCK):
-        signs, inside = load(at(plan.signs, first + column)), first_lanes(count - column)
+        signs = load(at(output_signs, column))
         for row in range(rows):
             cell = at(gradient, row * stride + column)
-            times = common_bits(masks[row], at(plan.output_masks, first + column)) * inside
+            times = first_lanes(common_bits(masks[row], at(output_masks, column)), count - column)
             margin = load(cell) * signs
             odds = exp_minus_abs(margin)
             store(cell, if_less(margin, zero, one, odds) * (times * signs * splat(rate)) / (one + odds))
@@ -76,7 +94,7 @@ def softmax_gradient(scores: Any, count: int, targets: Any, predictions: int, ra
         loss += highest - scores[targets[index]]
     sums = splat(0)
     for column in range(0, count, BLOCK):
-        odds = exp_minus_abs(load(at(scores, column)) - splat(highest)) * first_lanes(count - column)
+        odds = first_lanes(exp_minus_abs(load(at(scores, column)) - splat(highest)), count - column)
         store(at(scores, column), odds)
         sums = sums + odds
     scale = splat(-rate * predictions / total(sums))
@@ -88,30 +106,29 @@ def softmax_gradient(scores: Any, count: int, targets: Any, predictions: int, ra
 
 
 @inline
-def apply_gradient(
-    config: KernelConfig, plan: Plan, scratch: Scratch, done: int, rows: int, first: int, count: int
-) -> None:
-    """Update `count` output rows from `first` on, and `rows` hidden rows from `done` on.
-
-    CBOW's hidden rows are means, so their errors are left in `scratch.errors`.
-    """
-    hidden, rates, errors = at(scratch.hidden, done), at(scratch.hidden_rates, done), at(scratch.errors, 0)
-    direct, stride, vectors = (
-        not config.cbow and count <= CACHED_OUTPUTS,
-        whole_blocks(count),
-        config.simd_per_row,
-    )
+def apply_gradient(config: KernelConfig, plan: Plan, scratch: Scratch, tile: Any) -> None:
+    """Update its output rows and its hidden rows. CBOW's are replaced by their errors."""
+    hidden, rates = at(scratch.hidden, tile.hidden), at(scratch.hidden_rates, tile.hidden)
+    rows, first, own, count = tile.rows, tile.first, tile.own, tile.columns
+    direct, stride, vectors = count <= CACHED_OUTPUTS, whole_blocks(count), config.simd_per_row
+    errors = hidden if direct else at(scratch.errors, 0)
     for column in range(0, count, CACHED_OUTPUTS):
-        some, keep = min(CACHED_OUTPUTS, count - column), direct or column > 0
-        outputs, output_rates = at(plan.outputs, first + column), at(plan.output_rates, first + column)
-        upcoming, gradient = at(outputs, max(some, LOOKAHEAD)), at(scratch.gradient, column)
-        sums = hidden if direct else errors
-        exchange(
-            rows, hidden, sums, keep, rates, outputs, some, output_rates, gradient, stride, upcoming, vectors
+        some, keep = min(CACHED_OUTPUTS, count - column), column > 0 or (direct and not config.cbow)
+        start = first + own + column if column else first
+        outputs, gradient = at(plan.outputs, start), at(scratch.gradient, tile.cell + column)
+        upcoming, output_rates = (
+            at(outputs, max(some, LOOKAHEAD * config.bundle)),
+            at(plan.output_rates, start),
         )
-    if not (config.cbow or direct):  # only now, since every stretch of outputs needed the rows as they were
-        for row in range(rows):
-            add_to_rows(errors[row], at(hidden, row), 1, 1, at(scratch.ones, 0), vectors)
+        these = rows, own > 0 and column == 0, hidden, errors, keep, rates
+        exchange(*these, outputs, some, output_rates, gradient, stride, upcoming, vectors)
+    for row in range(
+        0 if direct else rows
+    ):  # only now: every stretch of outputs needed the rows as they were
+        if config.cbow:
+            sum_rows(hidden[row], at(errors, row), 1, 1, vectors)
+        else:
+            add_to_rows(errors[row], at(hidden, row), 1, vectors)
 
 
 @inline

@@ -168,15 +168,16 @@ def _for_text(options: TrainOptions, objective: str, tokens: int, counts: NDArra
     return chosen | {
         "architecture": "cbow",
         "dim": 128 if tokens < LARGE_TOKENS else 192,
-        "window": 8,
+        "window": 10,
         "shrink_window": False,
         "epochs": min(7 * smallness ** (0.1 if smallness > 1 else 0.33), 40),
         "learning_rate": by_size(0.045, 0.035),
-        "subsample": _subsample(counts, min(2e-4, 5e-5 * max(1, smallness) ** 0.5), 0.5),
+        "subsample": _subsample(counts, float(np.clip(1e-4 * smallness**0.5, 5e-5, 3e-4)), 0.5),
         "position_weights": True,
-        "negatives": 8,
+        "negatives": 7,  # with the target, they fill a block of scores
         "noise_exponent": 0.5,
         "vectors": "input" if options.subwords else "fused",
+        "output_weight": round(float(np.interp(np.log10(tokens), (5, 6, 7), (0.65, 0.9, 0.95))), 2),
     }
 
 

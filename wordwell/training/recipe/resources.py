@@ -14,6 +14,7 @@ from wordwell.training.weights import busy_rows
 
 REPLICAS = 2  # threads of a deterministic run, at most: each holds every row, and more cost quality
 MERGED_ROWS_PER_VISIT = 75_000  # past this, merging all rows takes longer than two threads lose to races
+SHORT_RUN = 15e6  # tokens trained, up to which private rows cost under half a second
 PRIVATE_BYTES = 16 << 20  # of private rows for each thread of any other run
 TOKENS_PER_THREAD = 10_000  # a smaller share of the corpus is done before another thread is of use
 SPELLING_ROWS = 2  # for each word: its row as it was, and about one n-gram that it shares
@@ -68,7 +69,8 @@ def share_rows(setup: Setup, resolved: ResolvedOptions, limits: Limits) -> tuple
     )
     threads = min(threads, 1 + (limits.job_memory - words * bytes_per_word(resolved, ngrams)) // thread_bytes)
     fits = words * bytes_per_word(resolved, ngrams, REPLICAS) <= limits.job_memory
-    as_fast = fits and threads <= REPLICAS and rows <= MERGED_ROWS_PER_VISIT * setup.visits.sum()
+    is_short = setup.kept_tokens * resolved.epochs <= SHORT_RUN
+    as_fast = fits and is_short and threads <= REPLICAS and rows <= MERGED_ROWS_PER_VISIT * setup.visits.sum()
     if resolved.deterministic or (resolved.deterministic is None and as_fast):
         threads, private = min(threads, REPLICAS if fits else 1), rows
     repeats = threads == 1 or private == rows

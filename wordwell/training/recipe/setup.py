@@ -11,17 +11,20 @@ from wordwell.training.kernel.sampling import alias_table, keep_probability, noi
 from wordwell.training.recipe.defaults import ResolvedOptions
 from wordwell.training.recipe.huffman import tree_paths
 from wordwell.training.recipe.lexicon import Lexicon
+from wordwell.training.simd.ints import COPIED
 from wordwell.training.simd.loops import LANES
-from wordwell.training.simd.rows import MOST_HIDDEN, padded_width
-from wordwell.vectors.queries.context import position_row
+from wordwell.training.simd.rows import MOST_HIDDEN, MOST_OWN, padded_width
 
 SOFTMAX_PAIRS = 64  # in one step: it moves each row by the sum over all of them, and more would overshoot
 GROUP = 3  # skip-gram windows that share noise words: with 5 negatives, their 8 output rows fill one block
 GROUP_NEGATIVES = 25  # with more, a row's change from a whole group at once would overshoot
-CBOW_GROUP = 4  # windows, far apart, that share noise words: more would cost quality
+CBOW_GROUP = MOST_OWN  # windows, far apart, that share noise words: more would cost quality
+CBOW_BATCH = 64  # neighbouring windows, summed at once from the rows as they were before any of them
+BATCH_RATE = 0.1  # past this learning rate, the errors of a whole batch can make its rows swing
+CBOW_BUNDLE = 4  # windows, at least, that are scored before any of them is learnt from
 SPARE_COUNT = 4  # a rarer word never loses a token to the held-out set
 WEIGHTED_REACH = 2  # positions to each side with weights of their own; those beyond share the last
-POSITION_RATE = 0.008  # of the position weights, over that of the rows
+POSITION_RATE = 0.006  # of the position weights, over that of the rows
 LEARNT_SHARE = 0.8  # of the columns; the others carry the topic, which is the same at any distance
 USUAL_VISITS = 1000  # in an epoch, at which a row's rate is the learning rate itself
 RATE_BOUNDS = 0.1, 4
@@ -30,11 +33,14 @@ RATE_BOUNDS = 0.1, 4
 def kernel_config(resolved: ResolvedOptions) -> KernelConfig:
     cbow, sampled = resolved.architecture == "cbow", resolved.objective == "negative"
     tied, group = resolved.is_tied, 1
+    one_by_one = cbow and resolved.cbow_gradient == "sum" and resolved.learning_rate > BATCH_RATE
     if resolved.objective == "softmax":
         group = min(MOST_HIDDEN, max(1, SOFTMAX_PAIRS // (1 if cbow else 2 * resolved.window)))
     # With subwords, a group would save little of the time, and cost three points of analogies.
     elif resolved.objective != "hierarchical" and resolved.shared_negatives and not resolved.subwords:
         group = CBOW_GROUP if cbow else GROUP if resolved.negatives <= GROUP_NEGATIVES else 1
+    group = 1 if one_by_one else group
+    batches = cbow and not one_by_one
     learnt_columns = resolved.dim if tied else math.ceil(resolved.dim * LEARNT_SHARE)
     return KernelConfig(
         cbow=cbow,
@@ -51,7 +57,9 @@ def kernel_config(resolved: ResolvedOptions) -> KernelConfig:
         subwords=resolved.subwords,
         group=group,
         reuse=CBOW_GROUP // group if cbow and resolved.shared_negatives and sampled else 1,
-        streams=group if cbow and resolved.objective != "softmax" else 1,
+        batch=group * (CBOW_BATCH // group) if batches else int(cbow),
+        bundle=max(2, CBOW_BUNDLE // group) if batches and resolved.objective != "softmax" else 1,
+        rated=resolved.rate_exponent != 0,
         pairwise=sampled and not cbow and not resolved.shared_negatives,
         simd_per_row=padded_width(resolved.row_width) // LANES,
     )
@@ -129,9 +137,8 @@ class Setup:
         lexicon = self.lexicon
         tokens = np.asarray(lexicon.corpus.tokens if tokens is None else tokens).view()
         tokens.flags.writeable = False
-        rates, positions = np.empty(len(places), np.float32), places[self.position_rows]
+        rates = np.empty(len(places), np.float32)
         rates[places] = self.rates
-        offsets = np.arange(-self.config.window, self.config.window + 1)
         return Tables(
             tokens=tokens,
             keep=np.where(lexicon.word_of >= 0, self.keep[lexicon.word_of] * 2.0**31, 0).astype(np.uint32),
@@ -142,10 +149,12 @@ class Setup:
             input_starts=lexicon.part_starts,
             output_places=places[self.output_rows],
             path_starts=self.path_starts,
-            path_links=2 * places[self.output_rows][self.path_links >> 1] + (self.path_links & 1),
+            path_links=np.pad(
+                2 * places[self.output_rows][self.path_links >> 1] + (self.path_links & 1), (0, COPIED)
+            ),
             # Without its equal tail, as most of it often is, the table stays in cache.
             rates=rates[: np.flatnonzero(rates != rates[-1]).max(initial=-1) + 2],
-            position_places=positions[position_row(offsets, len(positions))] if len(positions) else positions,
+            position_places=places[self.position_rows],
             window_shares=self.window_shares,
             error_shares=self.error_shares,
             trained=np.zeros(len(lexicon.keys), np.uint8),

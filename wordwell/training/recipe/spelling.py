@@ -4,18 +4,22 @@ No such rows are kept. Now and then, each n-gram sums the changes of its words s
 word gains a share of the sums of its n-grams. So the training step does no more work than without them.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from wordwell.compiled.jit import kernel
+from wordwell.compiled.jit import inline, lean_kernel
+from wordwell.training.simd.loops import LANES
+from wordwell.training.simd.rows import prefetch
+from wordwell.training.team import Team
 from wordwell.training.weights import Weights
 from wordwell.vectors.store.subwords import ngram_hashes
 
 NGRAM_SIZES = 4, 5
+LOOKAHEAD = 12  # rows between a prefetch and its use
 OWN_PARTS = 4  # a word counts for this many of its n-grams
 # More strength gives more analogies of grammar, and makes unrelated words that look alike too similar.
 STRENGTH = 1.1
@@ -25,9 +29,6 @@ AGREEMENT_GAIN = 1.3  # on changes that agree; from about 2, common endings swin
 # of things, such as `85123A` or `userAB`, whose spelling says nothing of their meaning.
 WORD = regex.compile(r"\p{L}[\p{Ll}\p{Lo}\p{Lm}\p{M}]*(?:['’-][\p{Ll}\p{Lo}\p{M}]+)*")
 LEAST_COSINE, LEAST_SIGNIFICANCE = 0.02, 5  # of the changes of words that are spelt alike; in standard errors
-
-OnThreads = Callable[[Callable[[int, int], object]], object]
-"""Calls `work(part, parts)` for every part."""
 
 
 class SpellingLinks:
@@ -48,26 +49,25 @@ class SpellingLinks:
         self.before = weights.shared[self._places]
         self.in_use = np.zeros((), bool)
 
-    def share(self, on_threads: OnThreads) -> None:
+    def decide(self) -> bool:
         """Nothing is shared until the corpus has shown that spelling goes with meaning in it."""
-        rows, by_ngram, by_word = self._weights.shared, self._by_ngram, self._by_word
-        if not self.in_use:
-            self.in_use[...] = self._spelling_tells()
-        if not self.in_use:
-            return
-        changes = rows, self._places, self.before
-        sums = self._sums, self._scales
-        on_threads(lambda *part: _take_changes(*changes, *part))
-        on_threads(lambda *part: _sum_by_ngram(self.before, by_ngram.indptr, by_ngram.indices, *sums, *part))
-        on_threads(
-            lambda *part: _hand_to_words(
-                *changes, by_word.indptr, by_word.indices, *sums, self._shares, *part
-            )
-        )
+        self.in_use[...] = self.in_use or self._spelling_tells()
+        return bool(self.in_use)
 
-    def forget_changes(self) -> None:
+    def share(self, team: Team, thread: int) -> None:
+        by_ngram, by_word, part = self._by_ngram, self._by_word, (thread, team.threads)
+        changes, sums = (self._weights.shared, self._places, self.before), (self._sums, self._scales)
+        _take_changes(*changes, *part)
+        team.wait()
+        _sum_by_ngram(self.before, by_ngram.indptr, by_ngram.indices, *sums, *part)
+        team.wait()
+        _hand_to_words(*changes, by_word.indptr, by_word.indices, *sums, self._shares, *part)
+        team.wait()
+
+    def forget_changes(self, part: int, parts: int) -> None:
         """What has happened to the rows since the last sharing is not to be shared."""
-        np.take(self._weights.shared, self._places, axis=0, out=self.before, mode="clip")
+        mine = slice(len(self.before) * part // parts, len(self.before) * (part + 1) // parts)
+        np.take(self._weights.shared, self._places[mine], axis=0, out=self.before[mine], mode="clip")
 
     def _spelling_tells(self) -> bool:
         """Whether two words with an n-gram in common have changed more alike than any two do."""
@@ -88,8 +88,7 @@ class SpellingLinks:
 def warm_up() -> None:
     weights = Weights(np.ones(2), 1, 1, 0)
     links = SpellingLinks(["walks", "walked"], np.ones(2), weights)
-    links.in_use[...] = True
-    links.share(lambda work: work(0, 1))
+    links.share(Team(1), 0)
 
 
 def _shared_ngrams(hashes: NDArray, owners: NDArray, words: int) -> csr_array:
@@ -100,7 +99,12 @@ def _shared_ngrams(hashes: NDArray, owners: NDArray, words: int) -> csr_array:
     return csr_array((links.data, links.indices.astype(np.int64), links.indptr.astype(np.int64)), links.shape)
 
 
-@kernel
+@inline
+def _prefetch_row(rows: NDArray, order: NDArray, index: int) -> None:
+    prefetch(rows[order[min(index + LOOKAHEAD, len(order) - 1)]].ctypes.data, rows.shape[1] // LANES)
+
+
+@lean_kernel
 def _take_changes(rows: NDArray, places: NDArray, before: NDArray, part: int, parts: int) -> None:
     for word in range(len(places) * part // parts, len(places) * (part + 1) // parts):
         row, change = rows[places[word]], before[word]
@@ -108,7 +112,7 @@ def _take_changes(rows: NDArray, places: NDArray, before: NDArray, part: int, pa
             change[column] = row[column] - change[column]
 
 
-@kernel
+@lean_kernel
 def _sum_by_ngram(
     changes: NDArray, starts: NDArray, words: NDArray, sums: NDArray, scales: NDArray, part: int, parts: int
 ) -> None:
@@ -116,7 +120,9 @@ def _sum_by_ngram(
     for ngram in range(len(sums) * part // parts, len(sums) * (part + 1) // parts):
         total, apart, together = sums[ngram], np.float32(0), np.float32(0)
         total[:] = 0
-        for word in words[starts[ngram] : starts[ngram + 1]]:
+        for link in range(starts[ngram], starts[ngram + 1]):
+            _prefetch_row(changes, words, link)
+            word = words[link]
             for column in range(len(total)):
                 total[column] += changes[word, column]
                 apart += changes[word, column] ** 2
@@ -125,7 +131,7 @@ def _sum_by_ngram(
         scales[ngram] = AGREEMENT_GAIN * apart / together if together > AGREEMENT_GAIN * apart else 1
 
 
-@kernel
+@lean_kernel
 def _hand_to_words(
     rows: NDArray,
     places: NDArray,
@@ -141,7 +147,10 @@ def _hand_to_words(
     """Each word gains what the others of its n-grams have learnt. `changes` then holds the rows again."""
     for word in range(len(places) * part // parts, len(places) * (part + 1) // parts):
         row, own = rows[places[word]], changes[word]
-        for ngram in ngrams[starts[word] : starts[word + 1]]:
+        _prefetch_row(rows, places, word)
+        for link in range(starts[word], starts[word + 1]):
+            _prefetch_row(sums, ngrams, link)
+            ngram = ngrams[link]
             share = shares[word] * scales[ngram]
             for column in range(len(row)):
                 row[column] += share * (sums[ngram, column] - own[column])

@@ -10,6 +10,7 @@ from numba.core import cgutils
 from wordwell.compiled.llvm import CPU_FEATURES, call
 
 LANES = 16 if "+avx512f" in CPU_FEATURES.split(",") else 8
+CACHE_LINE = 64
 LONG, VECTOR = ir.IntType(64), ir.VectorType(ir.FloatType(), LANES)
 
 

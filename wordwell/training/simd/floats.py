@@ -1,4 +1,7 @@
-"""Eight floats as one Numba value, with arithmetic. LLVM lowers it to AVX2, AVX-512 or NEON."""
+"""Several floats as one Numba value, with arithmetic. LLVM lowers it to AVX2, AVX-512 or NEON.
+
+A block is eight scores. A strip is a few machine vectors of a row, and is found by its address.
+"""
 
 import operator
 from collections.abc import Callable
@@ -9,26 +12,71 @@ from llvmlite import ir
 from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from wordwell.compiled.llvm import INT, broadcast, call, operation, shuffle
+from wordwell.compiled.jit import inline
+from wordwell.compiled.llvm import INT, broadcast, call, fetch_line, operation, shuffle
+from wordwell.training.simd.loops import CACHE_LINE, LANES, LONG
 
-BLOCK = 8
+BLOCK, VECTOR_BYTES = 8, 4 * LANES
+WIDE_STRIP = 4  # machine vectors
 FLOATS, INTS, BYTES = (ir.VectorType(kind, BLOCK) for kind in (ir.FloatType(), INT, ir.IntType(8)))
 
 
-class BlockType(types.Type):
-    pass
+class Floats(types.Type):
+    def __init__(self, lanes: int) -> None:
+        super().__init__(f"Floats{lanes}")
+        self.lanes = lanes
 
 
-block = BlockType("Block")
-
-
-@register_model(BlockType)
-class _BlockModel(models.PrimitiveModel):
+@register_model(Floats)
+class _FloatsModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, FLOATS)
+        super().__init__(manager, numba_type, ir.VectorType(ir.FloatType(), numba_type.lanes))
 
 
+block = Floats(BLOCK)
 FLOAT_POINTER = types.CPointer(types.float32)
+
+
+def _zeros(vectors: int) -> Any:
+    def zeros(builder: Any) -> Any:
+        return ir.VectorType(ir.FloatType(), vectors * LANES)(None)
+
+    return operation(Floats(vectors * LANES))(zeros)
+
+
+# Code that is handed one of these is compiled for strips of that many machine vectors.
+one_vector, wide_strip = _zeros(1), _zeros(WIDE_STRIP)
+
+
+@operation(types.int64, None)
+def bytes_of(builder: Any, like: Any) -> Any:
+    return LONG(4 * like.type.count)
+
+
+@operation(None, None, types.int64)
+def get(builder: Any, like: Any, address: Any) -> Any:
+    return builder.load(builder.inttoptr(address, like.type.as_pointer()), align=4)
+
+
+@operation(types.void, types.int64, None)
+def put(builder: Any, address: Any, value: Any) -> None:
+    builder.store(value, builder.inttoptr(address, value.type.as_pointer()), align=4)
+
+
+@operation(None, None, types.float32)
+def times(builder: Any, value: Any, factor: Any) -> Any:
+    return builder.fmul(value, broadcast(builder, factor, value.type.count), flags=["contract"])
+
+
+@inline
+def add_at(address: int, value: Any) -> None:
+    put(address, get(value, address) + value)
+
+
+@operation(types.void, None, types.int64)
+def fetch_strip(builder: Any, like: Any, address: Any) -> None:
+    for offset in range(0, 4 * like.type.count, CACHE_LINE):
+        fetch_line(builder, builder.inttoptr(builder.add(address, LONG(offset)), INT.as_pointer()), True)
 
 
 @operation(block, FLOAT_POINTER)
@@ -46,10 +94,11 @@ def splat(builder: Any, value: Any) -> Any:
     return broadcast(builder, value, BLOCK)
 
 
-@operation(types.float32, block)
+@operation(types.float32, None)
 def total(builder: Any, value: Any) -> Any:
-    for half in (4, 2, 1):
-        value = builder.fadd(value, shuffle(builder, value, value, [lane ^ half for lane in range(BLOCK)]))
+    lanes = range(value.type.count)
+    for half in (len(lanes) >> level for level in range(1, len(lanes).bit_length())):
+        value = builder.fadd(value, shuffle(builder, value, value, [lane ^ half for lane in lanes]))
     return builder.extract_element(value, INT(0))
 
 
@@ -58,13 +107,23 @@ def if_less(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> A
     return builder.select(builder.fcmp_ordered("<", left, right), then, otherwise)
 
 
-@operation(block, types.int64)
-def first_lanes(builder: Any, count: Any) -> Any:
-    """1 in the lanes before `count`, and 0 from there on."""
+def _lanes(relation: str, builder: Any, value: Any, count: Any) -> Any:
+    numbers = ir.VectorType(INT, value.type.count)(list(range(value.type.count)))
     inside = builder.icmp_signed(
-        "<", INTS(list(range(BLOCK))), broadcast(builder, builder.trunc(count, INT), BLOCK)
+        relation, numbers, broadcast(builder, builder.trunc(count, INT), value.type.count)
     )
-    return builder.select(inside, _constant(1), _constant(0))
+    return builder.select(inside, value, value.type(None))
+
+
+@operation(None, None, types.int64)
+def first_lanes(builder: Any, value: Any, count: Any) -> Any:
+    """`value` in the lanes before `count`, and 0 in the others."""
+    return _lanes("<", builder, value, count)
+
+
+@operation(None, None, types.int64)
+def lanes_from(builder: Any, value: Any, first: Any) -> Any:
+    return _lanes(">=", builder, value, first)
 
 
 @operation(block, types.uint8, types.CPointer(types.uint8))
@@ -112,9 +171,9 @@ def _polynomial(builder: Any, function: Callable[[Any], Any], value: Any) -> Any
 def _define_operator(symbol: Callable[..., Any], instruction: str) -> None:
     @type_callable(symbol)
     def declare(_: Any) -> Any:
-        return lambda left, right: block if left == right == block else None
+        return lambda left, right: left if left == right and isinstance(left, Floats) else None
 
-    @lower_builtin(symbol, BlockType, BlockType)
+    @lower_builtin(symbol, Floats, Floats)
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return getattr(builder, instruction)(*values, flags=["contract"])
 
