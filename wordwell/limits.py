@@ -1,5 +1,7 @@
 """Every stated limit. Each is set above real use and changed with `WORDWELL_MAX_<NAME>`."""
 
+import functools
+
 from pydantic import Field, PositiveInt
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
@@ -7,6 +9,8 @@ from wordwell.errors import WordwellError
 from wordwell.machine import usable_memory
 
 MIB, GIB = 1 << 20, 1 << 30
+
+_machine_memory = functools.cache(usable_memory)  # reading asks after every block
 
 
 class Limits(BaseSettings):
@@ -33,7 +37,7 @@ class Limits(BaseSettings):
 
     @property
     def job_memory(self) -> int:
-        return self.job_memory_bytes or int(0.8 * usable_memory())
+        return self.job_memory_bytes or int(0.8 * _machine_memory())
 
     def check_dim(self, dim: int) -> None:
         """Refuse a `dim` option that is over the limit."""

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from tests.vectors.examples import contents, cosines, random_vectors, saved
 from wordwell.vectors.search import index as search
 from wordwell.vectors.search import quantize, scan
 from wordwell.vectors.search.index import Index, highest
+from wordwell.vectors.store import folder
 
 SHAPES = {
     "normal": lambda random, size: random.normal(size=size),
@@ -58,6 +60,35 @@ def test_no_row_is_lost_when_the_floor_is_its_own_score(shape, dim):
         rows, scores = (column[0] for column in index.nearest([query], 40))
         for row, score in zip(rows[rows >= 0], scores, strict=False):
             assert (index.nearest([query] * 5, 40, min_score=score).rows == row).any(axis=1).all()
+
+
+def with_nibbles(vectors):
+    index = Index.build(vectors)
+    nibbles, error = quantize.pack_nibbles(index.codes, index.scales)
+    return replace(index, nibbles=search.read_only(nibbles), nibble_error=error)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@given(st.integers(1, 140), st.integers(0, 2**32))
+def test_nibbles_lose_no_row_when_the_floor_is_its_own_score(shape, dim, seed):
+    random = np.random.default_rng(seed)
+    row, query = SHAPES[shape](random, (2, dim)).astype(np.float32)
+    index = with_nibbles(row[None])
+    left_out = (index.codes[0, :, 0].ravel()[:dim] & 0xF) - 7.5  # along which the nibbles are most wrong
+    for each in query, row, left_out, -left_out:
+        rows, scores = Index.build(row[None]).nearest([each], 1)
+        if rows.item() == 0:
+            assert index.nearest([each], 1, min_score=scores.item()).rows.item() == 0
+
+
+def test_a_large_model_is_saved_with_nibbles_which_rule_out_most_rows(tmp_path, monkeypatch):
+    monkeypatch.setattr(folder, "NIBBLES_FROM", 0)
+    index = saved(tmp_path, contents(9001, 100)).index
+    vectors = index.vectors
+    for count in 1, 4, 5:
+        assert_exact(index.nearest(vectors[:count], 10), cosines(vectors[:count], vectors))
+    blinded = replace(index, nibble_error=-1e4)  # so they are in use
+    assert (blinded.nearest(vectors[:1], 10, min_score=0).rows == -1).all()
 
 
 def test_a_row_is_found_though_all_of_its_rounding_works_against_it():

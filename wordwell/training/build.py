@@ -33,6 +33,7 @@ from wordwell.training.recipe.parent import inherit_options, inherit_rows, moves
 from wordwell.training.recipe.resources import check_memory, share_rows
 from wordwell.training.recipe.setup import Setup
 from wordwell.training.resampling import with_support
+from wordwell.training.team import Team
 from wordwell.training.trainer import Diverged, Trainer
 from wordwell.training.weights import Weights
 from wordwell.vectors.analysis.alignment import aligned, check_width
@@ -225,14 +226,17 @@ def _train_once(
             private_rows,
             resolved.objective == "hierarchical",
         )
-        weights.add_noise(lexicon.input_rows, resolved.dim, resolved.init_scale, resolved.seed)
+        with Team(resolved.threads) as team:
+            noise = lexicon.input_rows, resolved.dim, resolved.init_scale, resolved.seed
+            team.run(lambda thread: weights.add_noise(*noise, thread, team.threads))
         weights.write(setup.position_rows, np.arange(resolved.row_width) < resolved.dim)
         if parent:
             inherit_rows(weights, setup, parent)
         trainer = Trainer(setup, weights, resolved, workspace.scratch)
     outcome = trainer.run(workspace.monitor, workspace.checkpoints)
-    with workspace.monitor.stage("save"):
-        contents = model_contents(setup, weights, outcome, resolved, parent)
+    del trainer  # with its working memory
+    with workspace.monitor.stage("save"), Team(resolved.threads) as team:
+        contents = model_contents(setup, weights, outcome, resolved, parent, team)
     contents.report["threads"] = {"asked": asked.threads, "used": resolved.threads}
     return contents
 

@@ -1,15 +1,18 @@
 """Threads that do one piece of work together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from threading import BrokenBarrierError
+from typing import TypeVar
 
 from wordwell.training.kernel.barrier import BROKEN, new_barrier, wait_from_python
 
+T = TypeVar("T")
+
 
 class Team(ThreadPoolExecutor):
-    def __init__(self, threads: int) -> None:
+    def __init__(self, threads: int = 1) -> None:
         super().__init__(threads)
         self.threads, self.barrier = threads, new_barrier()
 
@@ -29,7 +32,14 @@ class Team(ThreadPoolExecutor):
 
         guarded(0)
 
+    def each(self, work: Callable[[T], object], items: Sequence[T]) -> None:
+        """Call `work` for every item, in any order."""
+        self.run(lambda thread: [work(item) for item in items[thread :: self.threads]])
+
     def wait(self) -> None:
         """Within `run`: until all threads have come this far."""
         if not wait_from_python(self.barrier, self.threads):
             raise BrokenBarrierError
+
+
+ALONE = Team()  # which starts no thread

@@ -17,6 +17,8 @@ from wordwell.compiled.jit import kernel
 from wordwell.training.kernel.buffers import View
 from wordwell.training.kernel.sampling import below, random_bits
 from wordwell.training.simd.rows import padded_width
+from wordwell.training.team import ALONE, Team
+from wordwell.vectors.analysis.alignment import blocks
 
 HUGE_PAGE = 2 << 20
 BUSY = 1e-3  # visits for each kept token at which a row is worth a private copy
@@ -63,9 +65,13 @@ class Weights:
     def read(self, rows: slice) -> NDArray:
         return self.shared[self.places[rows], : self.dim]
 
-    def means(self, starts: NDArray, rows: NDArray) -> NDArray:
+    def means(self, starts: NDArray, rows: NDArray, team: Team = ALONE) -> NDArray:
         """For each i, the mean of `rows[starts[i] : starts[i + 1]]`."""
-        return _means(self.shared, starts, self.places[rows], self.dim)
+        means, places = np.zeros((len(starts) - 1, self.dim), np.float32), self.places[rows]
+        team.each(
+            lambda part: _means(self.shared, starts[part.start :], places, means[part]), blocks(len(means))
+        )
+        return means
 
     def hand_out(self, thread: int) -> None:
         """Give a thread the shared values of its private rows."""
@@ -91,14 +97,12 @@ def _add_noise(shared: NDArray, places: NDArray, first: int, dim: int, scale: fl
 
 
 @kernel
-def _means(shared: NDArray, starts: NDArray, places: NDArray, dim: int) -> NDArray:
-    means = np.zeros((len(starts) - 1, dim), np.float32)
+def _means(shared: NDArray, starts: NDArray, places: NDArray, means: NDArray) -> None:
     for index in range(len(means)):
         share = np.float32(1 / (starts[index + 1] - starts[index]))
         for place in places[starts[index] : starts[index + 1]]:
-            for column in range(dim):
+            for column in range(means.shape[1]):
                 means[index, column] += share * shared[place, column]
-    return means
 
 
 def _zero_rows(rows: int, width: int) -> NDArray:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, triu
 
-from wordwell.vectors.analysis.alignment import unit_rows
+from wordwell.vectors.analysis.alignment import blocks, unit_rows
 
 SAMPLE_TOKENS, STRETCHES = 1_500_000, 64
 REACH = 2
@@ -38,24 +38,32 @@ class Collocates:
             np.int32
         )
 
+    def _fixed_expressions(self) -> tuple[NDArray, NDArray, NDArray]:
+        """The first words of the fixed expressions, their second words, and how often they meet."""
+        pairs = self._followed.tocoo()
+        rarer = np.minimum(self._counts[pairs.row], self._counts[pairs.col])
+        often = pairs.data >= np.maximum(LEAST_COUNT, LEAST_SHARE * rarer)
+        first, second, together = pairs.row[often], pairs.col[often], pairs.data[often]
+        size = len(self._counts)
+        codes, swapped = pairs.row.astype(np.int64) * size + pairs.col, second.astype(np.int64) * size + first
+        found = np.searchsorted(codes, swapped).clip(max=len(codes) - 1)
+        fixed = together >= FIXED_ORDER * (together + pairs.data[found] * (codes[found] == swapped))
+        return first[fixed], second[fixed], together[fixed]
+
     def separate(self, vectors: NDArray) -> None:
         """Take out of each vector, in place, some of what its word owes to its fixed expressions.
 
         Two such words have nearly the same windows, so training cannot tell them from synonyms.
         """
-        pairs = self._followed.tocoo()
-        rarer = np.minimum(self._counts[pairs.row], self._counts[pairs.col])
-        often = pairs.data >= np.maximum(LEAST_COUNT, LEAST_SHARE * rarer)
-        if not often.any():
+        first, second, together = self._fixed_expressions()
+        if not len(first):
             return
-        first, second, together = pairs.row[often], pairs.col[often], pairs.data[often]
-        fixed = together >= FIXED_ORDER * (together + self._followed[second, first])
-        rows, places = np.unique(np.r_[first[fixed], second[fixed]], return_inverse=True)
-        partners, units = np.roll(places, fixed.sum()), unit_rows(vectors[rows])
-        shares = np.minimum(1, np.tile(together[fixed], 2) / self._counts[rows][places])
-        pulls = np.sqrt(shares) * np.vecdot(units[places], units[partners]).clip(min=0)
+        rows, places = np.unique(np.r_[first, second], return_inverse=True)
+        partners, units = np.roll(places, len(first)), unit_rows(vectors[rows])
+        cosines = [np.vecdot(units[places[part]], units[partners[part]]) for part in blocks(len(places))]
+        shares = np.minimum(1, np.tile(together, 2) / self._counts[rows][places])
+        pulls = np.sqrt(shares) * np.concatenate(cosines).clip(min=0)
         pulls /= np.bincount(places, pulls).clip(min=1)[places]
-        owed = csr_array((pulls, (places, partners)), (len(rows), len(rows))) @ units
-        vectors[rows] = unit_rows(units - SEPARATION * owed) * np.linalg.norm(
-            vectors[rows], axis=1, keepdims=True
-        )
+        owed = csr_array((pulls.astype(np.float32), (places, partners)), (len(rows), len(rows))) @ units
+        lengths = np.linalg.norm(vectors[rows], axis=1, keepdims=True)
+        vectors[rows] = unit_rows(units - SEPARATION * owed) * lengths

@@ -15,6 +15,7 @@ from wordwell.training.recipe.diagnosis import diagnose
 from wordwell.training.recipe.rare_phrases import blend_with_words
 from wordwell.training.recipe.setup import Setup
 from wordwell.training.recipe.text_weights import text_weights
+from wordwell.training.team import Team
 from wordwell.training.trainer import Outcome
 from wordwell.training.weights import Weights
 from wordwell.vectors.model import Model, ModelContents
@@ -28,21 +29,29 @@ _COMBINATIONS: dict[str, Callable[[NDArray, NDArray], NDArray]] = {
 
 
 def model_contents(
-    setup: Setup, weights: Weights, outcome: Outcome, resolved: ResolvedOptions, parent: Model | None
+    setup: Setup,
+    weights: Weights,
+    outcome: Outcome,
+    resolved: ResolvedOptions,
+    parent: Model | None,
+    team: Team,
 ) -> ModelContents:
     lexicon = setup.lexicon
     size, trained = len(lexicon.keys), outcome.trained.copy()
     if parent:
         trained |= (lexicon.parent_rows >= 0) & parent.trained[lexicon.parent_rows]
-    inputs = weights.means(lexicon.part_starts, lexicon.parts)[:, : resolved.dim]
-    outputs = weights.read(setup.output_rows)[:, : resolved.dim]
+    separates = resolved.vectors == "fused" and not lexicon.corpus.is_sequences
+    collocates = team.submit(Collocates, lexicon.corpus.tokens, lexicon.word_of, size) if separates else None
+    inputs = weights.means(lexicon.part_starts, lexicon.parts, team)[:, : resolved.dim]
+    rows = np.arange(len(setup.visits))[setup.output_rows]
+    outputs = weights.means(np.arange(len(rows) + 1), rows, team)[:, : resolved.dim]
     counts = lexicon.counts if lexicon.served_counts is None else lexicon.served_counts
     if resolved.vectors == "fused":
         by_word = fusion.word_weights(counts, trained)
-        sides = [fusion.standardized(side, by_word, resolved.center) for side in (inputs, outputs)]
+        sides = [fusion.standardized(side, by_word, resolved.center, team) for side in (inputs, outputs)]
         vectors = fusion.fuse(sides, (1, resolved.output_weight), by_word, resolved.dim)
-        if not lexicon.corpus.is_sequences:
-            Collocates(lexicon.corpus.tokens, lexicon.word_of, size).separate(vectors)
+        if collocates:
+            collocates.result().separate(vectors)
     else:
         vectors = _COMBINATIONS[resolved.vectors](inputs, outputs)
         if resolved.center:

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from wordwell.compiled.jit import inline, lean_kernel
 from wordwell.training.simd.loops import LANES
 from wordwell.training.simd.rows import prefetch
-from wordwell.training.team import Team
+from wordwell.training.team import ALONE, Team
 from wordwell.training.weights import Weights
 from wordwell.vectors.store.subwords import ngram_hashes
 
@@ -88,7 +88,7 @@ class SpellingLinks:
 def warm_up() -> None:
     weights = Weights(np.ones(2), 1, 1, 0)
     links = SpellingLinks(["walks", "walked"], np.ones(2), weights)
-    links.share(Team(1), 0)
+    links.share(ALONE, 0)
 
 
 def _shared_ngrams(hashes: NDArray, owners: NDArray, words: int) -> csr_array:

@@ -96,4 +96,4 @@ def blocks(rows: int) -> list[slice]:
 def unit_rows(vectors: np.ndarray) -> np.ndarray:
     """A copy with each row at length 1. A zero row stays zero."""
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64))
-    return (vectors / np.where(lengths > 0, lengths, 1)[:, None]).astype(vectors.dtype)
+    return np.divide(vectors, np.where(lengths > 0, lengths, 1)[:, None], out=np.empty_like(vectors))

@@ -1,7 +1,7 @@
 """Exact top-k search over any array of vectors."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, chain
 from typing import NamedTuple, Self
@@ -34,6 +34,8 @@ class Index:
     codes: np.ndarray
     scales: np.ndarray
     errors: np.ndarray
+    nibbles: np.ndarray = field(default_factory=lambda: read_only(np.zeros(codes_shape(0, 0), np.uint8)))
+    nibble_error: float = 0.0
 
     @classmethod
     def build(cls, vectors: np.ndarray) -> Self:
@@ -88,10 +90,12 @@ class Index:
         ranking = _empty_ranking(len(queries), min(k, words), min_score)
         for part, lists in _passes(len(queries), excluded):
             rounded = round_queries(
-                np.array(queries[part], np.float64, order="C").reshape(-1, dim), self.errors
+                np.array(queries[part], np.float64, order="C").reshape(-1, dim),
+                self.errors,
+                self.nibble_error,
             )
             heaps = ranking.rows[part], ranking.scores[part], lists
-            scan((self.vectors, self.codes, self.scales, self.blocks), rounded, heaps)
+            scan((self.vectors, self.codes, self.nibbles, self.scales, self.blocks), rounded, heaps)
         sort_heaps(*ranking)
         return ranking
 
@@ -107,8 +111,8 @@ def highest(scores: np.ndarray, k: int, excluded: Excluded = None, min_score: fl
     return ranking
 
 
-def codes_shape(words: int, dim: int) -> tuple[int, int, int, int]:
-    return -(-words // BLOCK_ROWS), -(-dim // GROUP_DIMS), BLOCK_ROWS, GROUP_DIMS
+def codes_shape(words: int, dim: int, packed: int = 1) -> tuple[int, int, int, int]:
+    return -(-words // BLOCK_ROWS), -(-dim // (GROUP_DIMS * packed)), BLOCK_ROWS, GROUP_DIMS
 
 
 def warm_up() -> None:

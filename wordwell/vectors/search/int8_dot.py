@@ -4,6 +4,9 @@ Rows and queries are rounded to bytes, four dimensions to a *group*. A *block* i
 group, so that a vector lane is a row and nothing is ever summed across lanes. Each pair of dimensions adds
 into a 16-bit lane for a *run* of 8 groups, and only then into 32 bits. The 16-bit sums may wrap on the
 way: wordwell.vectors.search.quantize keeps their final values in range.
+
+A large model also has *nibbles*: the high four bits of each byte, two groups to a line. They give a looser
+bound from half as much memory.
 """
 
 from collections.abc import Sequence
@@ -23,7 +26,7 @@ ROW_BIAS = 128  # x86 multiplies unsigned bytes by signed ones, so rows are stor
 PREFETCH_BYTES = 4096  # the processor's own prefetcher stops at the end of each page
 
 # The columns of a query's terms: bound = scale of row * (integer dot * SCALE + ROW_SLACK) + QUERY_SLACK.
-SCALE, ROW_SLACK, QUERY_SLACK, FLOOR = range(4)
+SCALE, ROW_SLACK, QUERY_SLACK, FLOOR, NIBBLE_SCALE, NIBBLE_SLACK = range(6)
 
 FEATURES = CPU_FEATURES.split(",")
 LANES = 16 if "+avx512bw" in FEATURES else 8
@@ -83,6 +86,12 @@ class _Emitter:
             return call(self.builder, X86_PAIRS[1], INTS, shorts, SHORTS([1] * SHORTS.count))
         return self.builder.add(*self.signed_halves(shorts, INTS))
 
+    def nibbles(self, value: Any, place: int) -> Any:
+        """The low four bits of each byte, or at place 1 the high ones."""
+        b = self.builder
+        shifted = b.lshr(b.bitcast(value, SHORTS), SHORTS([4 * place] * SHORTS.count))
+        return b.and_(b.bitcast(shifted, BYTES), BYTES([0xF] * BYTES.count))
+
     def bits(self, masks: Sequence[Any]) -> Any:
         """Lane masks, end to end, as the bits of one integer."""
         b, result = self.builder, I64(0)
@@ -91,48 +100,62 @@ class _Emitter:
         return result
 
 
-def _emit_dots(emit: _Emitter, block: Any, groups: Any, queries: Sequence[Any]) -> list[list[Any]]:
-    """The integer dot products, by query and half of the block.
+def _emit_dots(
+    emit: _Emitter, block: Any, lines: Any, packed: int, queries: Sequence[Any]
+) -> list[list[Any]]:
+    """The integer dot products, by query and half of the block. Each of its lines holds `packed` groups.
 
     A query is a list of 32-bit words: each run's groups, led by the two sums that cancel ROW_BIAS.
     """
-    b = emit.builder
+    b, run_lines = emit.builder, RUN_GROUPS // packed
     totals = [[cgutils.alloca_once_value(b, INTS(None)) for _ in HALVES] for _ in queries]
     sums = [[cgutils.alloca_once(b, SHORTS) for _ in HALVES] for _ in queries]
 
     def emit_run(run: Any, length: Any) -> None:
-        rows = emit.at(block, b.mul(run, I64(RUN_GROUPS * BLOCK_ROWS * GROUP_DIMS)))
+        rows = emit.at(block, b.mul(run, I64(run_lines * BLOCK_ROWS * GROUP_DIMS)))
         words = [emit.at(query, b.mul(run, I64(RUN_GROUPS + 1))) for query in queries]
         for word, slots in zip(words, sums, strict=True):
-            start = b.bitcast(emit.broadcast(word, INTS), SHORTS)
+            start = b.bitcast(emit.broadcast(word, INTS), SHORTS) if packed == 1 else SHORTS(None)
             for slot in slots:
                 b.store(start, slot)
         with cgutils.for_range(b, length) as group:
             line = emit.at(rows, b.mul(group.index, I64(BLOCK_ROWS * GROUP_DIMS)))
             fetch_line(b, emit.at(line, PREFETCH_BYTES))
             halves = [emit.load(emit.at(line, half * BYTES.count), BYTES) for half in HALVES]
-            for word, slots in zip(words, sums, strict=True):
-                dims = emit.broadcast(emit.at(word, b.add(group.index, I64(1))), INTS)
-                for half, slot in zip(halves, slots, strict=True):
-                    emit.accumulate(slot, emit.multiply_pairs(half, dims))
+            for place in range(packed):
+                values = halves if packed == 1 else [emit.nibbles(half, place) for half in halves]
+                for word, slots in zip(words, sums, strict=True):
+                    dims = emit.at(word, b.add(b.mul(group.index, I64(packed)), I64(1 + place)))
+                    for value, slot in zip(values, slots, strict=True):
+                        emit.accumulate(slot, emit.multiply_pairs(value, emit.broadcast(dims, INTS)))
         for wide, narrow in zip(totals, sums, strict=True):
             for total, slot in zip(wide, narrow, strict=True):
                 emit.accumulate(total, emit.add_pairs(b.load(slot)))
 
-    with cgutils.for_range(b, b.udiv(b.add(groups, I64(RUN_GROUPS - 1)), I64(RUN_GROUPS))) as run:
-        left = b.sub(groups, b.mul(run.index, I64(RUN_GROUPS)))
-        emit_run(run.index, call(b, "llvm.umin.i64", I64, left, I64(RUN_GROUPS)))
+    with cgutils.for_range(b, b.udiv(b.add(lines, I64(run_lines - 1)), I64(run_lines))) as run:
+        left = b.sub(lines, b.mul(run.index, I64(run_lines)))
+        emit_run(run.index, call(b, "llvm.umin.i64", I64, left, I64(run_lines)))
     return [[b.load(total) for total in wide] for wide in totals]
 
 
 @intrinsic(prefer_literal=True)
 def bound_block(
-    _: Any, count: Any, codes: Any, scales: Any, block: Any, words: Any, terms: Any, first: Any, bounds: Any
+    _: Any,
+    count: Any,
+    codes: Any,
+    scales: Any,
+    block: Any,
+    words: Any,
+    terms: Any,
+    first: Any,
+    bounds: Any,
+    packed: Any,
 ) -> Any:
     """Bound row j of `block` for query `first + i`, for each i under a constant `count` of at most 4.
 
     Bit 16 i + j of the result is set where the bound reaches the query's FLOOR: never, if the scale is NaN.
-    Unless `bounds` is None, the bound itself goes to bounds[i, j].
+    Unless `bounds` is None, the bound itself goes to bounds[i, j]. A constant `packed` of 2 says
+    that the codes are nibbles.
     """
 
     def generate(context: Any, b: Any, signature: Any, values: Any) -> Any:
@@ -150,20 +173,21 @@ def bound_block(
             )
 
         queries = [b.add(values[6], I64(place)) for place in range(count.literal_value)]
-        groups = b.extract_value(array(1).shape, 1)
-        dots = _emit_dots(emit, item(1, values[3]), groups, [item(4, query) for query in queries])
+        lines, in_line = b.extract_value(array(1).shape, 1), packed.literal_value
+        scale, row_slack = (SCALE, ROW_SLACK) if in_line == 1 else (NIBBLE_SCALE, NIBBLE_SLACK)
+        dots = _emit_dots(emit, item(1, values[3]), lines, in_line, [item(4, query) for query in queries])
         row_scales = [emit.load(emit.at(item(2, values[3]), half * LANES), FLOATS) for half in HALVES]
         reached: list[Any] = []
         for query, halves in zip(queries, dots, strict=True):
-            term = [emit.broadcast(emit.at(item(5, query), column), FLOATS) for column in range(4)]
+            term = [emit.broadcast(emit.at(item(5, query), column), FLOATS) for column in range(6)]
             for dot, row_scale in zip(halves, row_scales, strict=True):
                 scaled = call(
                     b,
                     f"llvm.fmuladd.v{LANES}f32",
                     FLOATS,
                     b.sitofp(dot, FLOATS),
-                    term[SCALE],
-                    term[ROW_SLACK],
+                    term[scale],
+                    term[row_slack],
                 )
                 bound = call(b, f"llvm.fmuladd.v{LANES}f32", FLOATS, scaled, row_scale, term[QUERY_SLACK])
                 if bounds != types.none:
@@ -171,10 +195,10 @@ def bound_block(
                 reached.append(b.fcmp_ordered(">=", bound, term[FLOOR]))
         return emit.bits(reached)
 
-    return types.int64(count, codes, scales, types.int64, words, terms, types.int64, bounds), generate
+    return types.int64(count, codes, scales, types.int64, words, terms, types.int64, bounds, packed), generate
 
 
 @inline
 def query_words(groups: int) -> int:
-    """How many 32-bit words a rounded query takes."""
-    return groups + (groups + RUN_GROUPS - 1) // RUN_GROUPS
+    """How many 32-bit words a rounded query takes, with a spare one for a half-full line of nibbles."""
+    return 1 + groups + (groups + RUN_GROUPS - 1) // RUN_GROUPS

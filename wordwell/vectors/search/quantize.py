@@ -5,6 +5,12 @@ With a unit row r = s R + e and a unit query q = t Q + f, for integer vectors R 
     q·r = s t Q·R + q·e + f·(s R)  ≤  s (t Q·R + |e|/s) + |f| (1 + |e|).
 
 An index keeps each row's s, and the largest |e|/s and |e| of all rows.
+
+The nibbles N of a row have R = 16 N − 120.5 + d, where no number of d passes 7.5. So
+
+    t Q·R  ≤  16 t Q·N − 120.5 t ΣQ + (1 + |f|) |d|,
+
+and an index with nibbles keeps the largest |d|.
 """
 
 import numpy as np
@@ -13,6 +19,8 @@ from wordwell.compiled.jit import inline, kernel
 from wordwell.vectors.search.int8_dot import (
     BLOCK_ROWS,
     GROUP_DIMS,
+    NIBBLE_SCALE,
+    NIBBLE_SLACK,
     QUERY_SLACK,
     ROW_BIAS,
     ROW_SLACK,
@@ -28,6 +36,7 @@ ROW_LANE_LENGTH, QUERY_LANE_LENGTH = 206, 155
 # The most that a row's number, or the sizes of a query's pair, may come to. A rounded pair is then at
 # most 128, and 255 * 128 does not saturate x86's multiply-add.
 BYTE = 127
+MIDDLE = 7.5  # of the low four bits of a byte
 FLOAT_SLACK = 1e-5  # far above float32's error in computing a bound or a cosine
 
 
@@ -80,13 +89,23 @@ def round_rows(vectors: np.ndarray, codes: np.ndarray, scales: np.ndarray, error
         errors[1] = max(errors[1], np.sqrt(square) * scale)
 
 
+def pack_nibbles(codes: np.ndarray, scales: np.ndarray) -> tuple[np.ndarray, float]:
+    """The nibbles of some blocks, and the largest |d| of their rows that can be ranked."""
+    high = np.pad(codes >> 4, ((0, 0), (0, codes.shape[1] % 2), (0, 0), (0, 0)))
+    left_out = (codes & 0xF) - np.float32(MIDDLE)
+    squares = np.einsum("bgrd,bgrd->br", left_out, left_out)
+    return high[:, ::2] | high[:, 1::2] << 4, float(squares.max(initial=0, where=~np.isnan(scales))) ** 0.5
+
+
 @kernel
-def round_queries(queries: np.ndarray, errors: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def round_queries(
+    queries: np.ndarray, errors: np.ndarray, nibble_error: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each query at unit length, as words for the scan, and its terms. A zero query's terms are NaN."""
     groups = (queries.shape[1] + GROUP_DIMS - 1) // GROUP_DIMS
     units = np.zeros((len(queries), groups * GROUP_DIMS))
     words = np.zeros((len(queries), query_words(groups)), np.int32)
-    terms = np.full((len(queries), 4), np.nan, np.float32)
+    terms = np.full((len(queries), 6), np.nan, np.float32)
     as_bytes, as_shorts = words.view(np.int8), words.view(np.int16)
     for query in range(len(queries)):
         unit = units[query]
@@ -96,13 +115,18 @@ def round_queries(queries: np.ndarray, errors: np.ndarray) -> tuple[np.ndarray, 
         for at in range(0, len(unit), 2):
             largest = max(largest, abs(unit[at]) + abs(unit[at + 1]))
         scale = np.float32(max(largest / BYTE, _longest_lane(unit) / QUERY_LANE_LENGTH))
-        square = 0.0
+        square = total = 0.0
         for at in range(len(unit)):
             code, run = int(np.rint(unit[at] / scale)), at // RUN_DIMS
             square += (unit[at] - code * np.float64(scale)) ** 2
+            total += code * np.float64(scale)
             as_bytes[query, at + (run + 1) * GROUP_DIMS] = code
             as_shorts[query, 2 * run * (RUN_GROUPS + 1) + at // 2 % 2] -= ROW_BIAS * code
         terms[query, SCALE] = scale
         terms[query, ROW_SLACK] = errors[0]
         terms[query, QUERY_SLACK] = np.sqrt(square) * (1 + errors[1]) + FLOAT_SLACK
+        terms[query, NIBBLE_SCALE] = 16 * scale
+        terms[query, NIBBLE_SLACK] = (
+            errors[0] + (MIDDLE - ROW_BIAS) * total + (1 + np.sqrt(square)) * nibble_error
+        )
     return units, words, terms

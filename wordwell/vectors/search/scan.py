@@ -13,6 +13,9 @@ from wordwell.compiled.jit import inline, kernel
 from wordwell.vectors.search.int8_dot import BLOCK_ROWS, FLOOR, bound_block
 
 TILE = 4  # queries that share each load of a block: their 8 sums and the block fit AVX2's 16 registers
+# A block that its nibbles cannot rule out is read twice, and costs this many that they do. Where that happens
+# too often, as it does until the heap has good rows, they are left aside for a while.
+MISS_COST, MOST_DEBT, REST_BLOCKS = 4, 64, 256
 COSMUL_EPSILON = 1e-6  # as in gensim
 
 Arrays = tuple[np.ndarray, ...]
@@ -73,22 +76,42 @@ def sort_heaps(rows: np.ndarray, scores: np.ndarray) -> None:
             _replace_worst(rows, scores, query, last, row, score)
 
 
+@inline
+def _nibbles_reach(
+    nibbles: np.ndarray, scales: np.ndarray, block: int, words: np.ndarray, terms: np.ndarray
+) -> bool:
+    hits = 0
+    for query in range(len(words)):
+        hits |= bound_block(1, nibbles, scales, block, words, terms, query, None, 2)
+    return hits != 0
+
+
 @kernel
 def scan_cosines(index: Arrays, queries: Arrays, heaps: Arrays) -> int:
     """Fill each query's heap by cosine, in one pass over `blocks`. Returns how many rows it rescored."""
-    vectors, codes, scales, blocks = index
+    vectors, codes, nibbles, scales, blocks = index
     units, words, terms = queries
     rows, scores, excluded = heaps
     for query in range(len(units)):
         terms[query, FLOOR] = scores[query, 0]
-    rescored = 0
+    # More queries than a tile wait for arithmetic and not for memory, so nibbles would save them nothing.
+    rescored, debt, rest = 0, 0, 0 if len(nibbles) and len(units) <= TILE else len(blocks)
     for block in blocks:
+        if rest:
+            rest -= 1
+        elif _nibbles_reach(nibbles, scales, block, words, terms):
+            debt += MISS_COST
+            if debt > MOST_DEBT:
+                debt, rest = 0, REST_BLOCKS
+        else:
+            debt = max(0, debt - 1)
+            continue
         first = 0
         while first < len(units):
             if first + TILE <= len(units):
-                count, hits = TILE, bound_block(TILE, codes, scales, block, words, terms, first, None)
+                count, hits = TILE, bound_block(TILE, codes, scales, block, words, terms, first, None, 1)
             else:
-                count, hits = 1, bound_block(1, codes, scales, block, words, terms, first, None)
+                count, hits = 1, bound_block(1, codes, scales, block, words, terms, first, None, 1)
             while hits:
                 bit = _lowest_bit(hits)
                 hits &= hits - 1
@@ -111,14 +134,14 @@ def _cosmul(b: float, c: float, minus_a: float) -> float:
 @kernel
 def scan_cosmuls(index: Arrays, queries: Arrays, heaps: Arrays) -> None:
     """As `scan_cosines`, where each heap has three queries in a row: b, c and -a."""
-    vectors, codes, scales, blocks = index
+    vectors, codes, _, scales, blocks = index
     units, words, terms = queries
     rows, scores, excluded = heaps
     bounds = np.empty((3, BLOCK_ROWS), np.float32)
     for block in blocks:
         for query in range(len(rows)):
             first, hits = 3 * query, 0
-            bound_block(3, codes, scales, block, words, terms, first, bounds)
+            bound_block(3, codes, scales, block, words, terms, first, bounds, 1)
             for lane in range(BLOCK_ROWS):
                 bound = _cosmul(bounds[0, lane], bounds[1, lane], bounds[2, lane])
                 hits |= (bound >= scores[query, 0]) << lane

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from tokenize import TokenError
@@ -17,11 +17,13 @@ from wordwell.vectors.queries.spelling import Speller
 from wordwell.vectors.search.blending import Blend
 from wordwell.vectors.search.index import Index, codes_shape
 from wordwell.vectors.search.int8_dot import BLOCK_ROWS
+from wordwell.vectors.search.quantize import pack_nibbles
 from wordwell.vectors.store.attributes import Attributes
 from wordwell.vectors.store.manifest import MANIFEST_FILE, FileRecord, Manifest, damaged, read_manifest
 from wordwell.vectors.store.vocabulary import Vocabulary, vocabulary_arrays
 
 CHUNK_ROWS = 256 * BLOCK_ROWS  # rows written at a time, so that writing needs no copy of a matrix
+NIBBLES_FROM = 32 << 20  # numbers in a model: the bytes of a smaller one stay in the cache
 Written = tuple[str, FileRecord]  # by file name
 
 
@@ -103,10 +105,27 @@ def _write_index(folder: Path, vectors: np.ndarray, trained: np.ndarray) -> list
             yield index.codes
 
     shape = codes_shape(*vectors.shape)
-    return [
+    files = [
         _write_chunks(folder, "search_codes", np.dtype(np.uint8), shape, codes()),
         _write_chunks(folder, "search_scales", scales[0].dtype, (shape[0], BLOCK_ROWS), scales),
         _write_array(folder, "search_errors", np.max(errors, axis=0)),
+    ]
+    return files + (_write_nibbles(folder, vectors.shape, scales) if vectors.size > NIBBLES_FROM else [])
+
+
+def _write_nibbles(folder: Path, shape: tuple[int, ...], scales: list[np.ndarray]) -> list[Written]:
+    """`scales` are those of each chunk."""
+    codes, errors = np.load(folder / "search_codes.npy", "r"), []
+
+    def nibbles() -> Iterator[np.ndarray]:
+        for number, own in enumerate(scales):
+            packed, error = pack_nibbles(codes[number * len(scales[0]) :][: len(own)], own)
+            errors.append(error)
+            yield packed
+
+    return [
+        _write_chunks(folder, "search_nibbles", codes.dtype, codes_shape(shape[0], shape[1], 2), nibbles()),
+        _write_array(folder, "search_nibble_error", np.array([max(errors)])),
     ]
 
 
@@ -151,6 +170,9 @@ class ModelFolder:
         self.index = Index(
             self.vectors, arrays["search_codes"], arrays["search_scales"], arrays["search_errors"]
         )
+        if "search_nibbles" in arrays:
+            error = arrays["search_nibble_error"].item()
+            self.index = replace(self.index, nibbles=arrays["search_nibbles"], nibble_error=error)
         self.arrays: Mapping[str, np.ndarray] = {name: arrays[name] for name in arrays if name not in layout}
 
     def _kept(self, mapped: np.ndarray) -> np.ndarray:
@@ -206,7 +228,12 @@ def _map(path: Path, size: int) -> np.ndarray:
 def _layout(manifest: Manifest, arrays: Mapping[str, np.ndarray]) -> dict[str, tuple[type, tuple[int, ...]]]:
     """The type and shape of the model's own arrays. Compiled code trusts them, so they are checked."""
     words, codes = manifest.words, codes_shape(manifest.words, manifest.dim)
+    nibbles: dict[str, tuple[type, tuple[int, ...]]] = {
+        "search_nibbles": (np.uint8, codes_shape(words, manifest.dim, 2)),
+        "search_nibble_error": (np.float64, (1,)),
+    }
     return {
+        **(nibbles if "search_nibbles" in arrays else {}),
         "vectors": (np.float32, (words, manifest.dim)),
         "trained": (np.bool, (words,)),
         "key_bytes": (np.uint8, (np.size(arrays.get("key_bytes", ())),)),
