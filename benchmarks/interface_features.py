@@ -12,9 +12,9 @@ from playwright.sync_api import Page
 
 import wordwell
 from benchmarks import interface_page as on_page
-from benchmarks.interface_inputs import Inputs
+from benchmarks.defaults import TEACHER
+from benchmarks.interface_inputs import BOTH_WAYS, Inputs
 from wordwell.schema.exports import ExportFormat
-from wordwell.schema.imports import ImportFormat
 from wordwell.schema.options import TestKind
 
 LEAST_TRAINING = {
@@ -40,7 +40,13 @@ class Feature:
 
 def features(inputs: Inputs) -> list[Feature]:
     """The lists come first, before the others add to them."""
-    return [*_lists(inputs), *_queries(inputs), *_files(inputs), *_trainings(inputs)]
+    return [
+        *_lists(inputs),
+        *_queries(inputs),
+        *_recommendations(inputs),
+        *_files(inputs),
+        *_trainings(inputs),
+    ]
 
 
 def _lists(inputs: Inputs) -> Iterator[Feature]:
@@ -117,8 +123,32 @@ def _queries(inputs: Inputs) -> Iterator[Feature]:
     )
 
 
+def _recommendations(inputs: Inputs) -> Iterator[Feature]:
+    basket, stock = inputs.items[10:15], (inputs / "stock").read_text().split("\n")
+    client = cache(lambda: wordwell.Client(inputs.url, ""))
+    yield Feature(
+        "recommend",
+        partial(_get, path="/recommend", item=basket, model="shop"),
+        ["recommend", *basket, "--model", "shop"],
+        lambda: opened(inputs / "shop.npz").recommend(basket),
+        partial(on_page.view, name="recommend", shows=".scores", model="shop", item=basket[0]),
+    )
+    yield Feature(
+        "store a stock list",
+        lambda http: http.put("/lists/stock", json={"keys": stock}).raise_for_status(),
+        ["lists", "set", "stock", inputs / "stock"],
+        lambda: client().set_list("stock", stock),
+    )
+    yield Feature(
+        "recommend from a stock list",
+        partial(_get, path="/recommend", item=basket, model="shop", list="stock"),
+        ["recommend", *basket, "--model", "shop", "--list", "stock"],
+        lambda: client().recommend(basket, model="shop", list="stock"),
+    )
+
+
 def _files(inputs: Inputs) -> Iterator[Feature]:
-    for format in get_args(ImportFormat):
+    for format in BOTH_WAYS:
         yield Feature(
             f"import {format}",
             partial(import_over_http, file=inputs / format),
@@ -148,9 +178,21 @@ def _files(inputs: Inputs) -> Iterator[Feature]:
 
 def _trainings(inputs: Inputs) -> Iterator[Feature]:
     english, items = inputs / "en.txt", inputs / "items.txt"
-    for ending in ("txt", "utf16.txt", "txt.gz", "txt.xz", "zip", "csv", "jsonl", "parquet"):
+    for ending in (
+        "txt",
+        "utf16.txt",
+        "txt.gz",
+        "txt.xz",
+        "zip",
+        "csv",
+        "jsonl",
+        "parquet",
+        "html.txt",
+        "xml.bz2",
+    ):
         yield _training(f"read {ending}", inputs / f"en.{ending}", {}, LEAST_TRAINING)
     yield _training("read sequences", items, {"format": "sequences"}, LEAST_TRAINING)
+    yield _training("read events", inputs / "events.csv", {}, LEAST_TRAINING)
     yield _training("tokenize Chinese", inputs / "zh.txt", {}, LEAST_TRAINING)
     yield _training(
         "tokenize characters", inputs / "zh.txt", {}, LEAST_TRAINING | {"tokenizer": "characters"}
@@ -163,6 +205,8 @@ def _trainings(inputs: Inputs) -> Iterator[Feature]:
         mode |= {"max_vocab": SOFTMAX_WORDS} if objective == "softmax" else {}
         yield _training(f"train {architecture} {objective}", english, {}, usual | mode)
     yield _training("train subwords", english, {}, usual | {"subwords": True})
+    yield _training("train events with no options", inputs / "events.csv", {}, {})
+    yield _training("train with a teacher", inputs / "taught.txt", {}, {"teacher": TEACHER})
     yield _training("tune for 1 s", items, {"format": "sequences"}, LEAST_TRAINING | {"budget_seconds": 1})
     yield Feature("train to a file", cli=["train", english, "--output", inputs / "out.bin", *_flags(usual)])
 

@@ -1,7 +1,9 @@
 """The inputs of benchmarks.interfaces at one size, cut from real corpora."""
 
+import bz2
 import csv
 import gzip
+import html
 import json
 import lzma
 import zipfile
@@ -15,10 +17,13 @@ import pyarrow.parquet
 from xopen import xopen
 
 import wordwell
+from benchmarks.markup import SAMPLE, repeated
+from wordwell.schema.exports import ExportFormat
 from wordwell.schema.imports import ImportFormat
 
 BYTES_A_WORD = 100  # of text for each word of the model that is asked, so that both grow alike
 BYTES_A_RECORD = 150_000  # likewise for each model, job and corpus in the lists
+BOTH_WAYS = [format for format in get_args(ImportFormat) if format in get_args(ExportFormat)]
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,7 @@ class Inputs:
     size: int
     words: list[str]
     """Words that the models know, common ones first."""
+    items: list[str]
     url: str = ""
 
     def __truediv__(self, name: str) -> Path:
@@ -44,7 +50,7 @@ def cut_inputs(data: Path, folder: Path, size: int) -> Inputs:
     model = wordwell.train(text, **options)
     model.save(folder / "model")
     wordwell.train(text, seed=2, **options).save(folder / "earlier.npz", "npz")
-    for format in get_args(ImportFormat):
+    for format in BOTH_WAYS:
         model.save(folder / format, format)
     words = [word for word in model if word.isalpha() and word in model]
     (folder / "analogies").write_bytes((data / "eval/questions-words.txt").read_bytes())
@@ -52,8 +58,25 @@ def cut_inputs(data: Path, folder: Path, size: int) -> Inputs:
     tens = [" ".join(words[start : start + 10]) for start in range(0, len(words) // 10, 10)]
     (folder / "groups").write_text("".join(f"group{at}: {group}\n" for at, group in enumerate(tens)))
     (folder / "sequences").write_bytes(english[: english.rindex(b"\n", 0, size)])
+    (folder / "texts").write_bytes((data / "corpora/banking77.csv").read_bytes())
     (folder / "batch").write_text("\n".join(islice(cycle(words), 1000)))
-    return Inputs(folder, size, words)
+    _write_markup(folder, _head(data / "corpora/en-wikipedia-raw.txt.gz", size).decode())
+    (folder / "taught.txt").write_bytes(_head(data / "corpora/en-wikipedia-raw.txt.gz", size // 10))
+    (folder / "events.csv").write_bytes(_head(data / "events/gift-orders.csv.xz", size))
+    shop = wordwell.train(folder / "events.csv", epochs=1, weight_decay=0)
+    shop.save(folder / "shop.npz", "npz")
+    items = [item for item in shop if item in shop]
+    (folder / "stock").write_text("\n".join([*items[::2], *map(str, range(size // BYTES_A_WORD))]))
+    return Inputs(folder, size, words, items)
+
+
+def _write_markup(folder: Path, text: str) -> None:
+    lines = [f'<p class="a">{html.escape(line)} <a href="/more">more</a></p>' for line in text.splitlines()]
+    (folder / "en.html.txt").write_text("\n".join(lines), "utf-8")
+    xml = bz2.decompress(SAMPLE.read_bytes()).decode()
+    pages = repeated(xml, len(text) // len(xml) + 1)
+    pages = pages[: pages.index("</page>", len(text))] + "</page></mediawiki>"
+    (folder / "en.xml.bz2").write_bytes(bz2.compress(pages.encode()))
 
 
 def _head(path: Path, size: int) -> bytes:

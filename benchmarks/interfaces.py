@@ -80,6 +80,7 @@ class Bench(ExitStack):
         (inputs / "tiny").write_text("a 1 0\nb 0 1\n")
         import_over_http(self.server.client, inputs / "npz", alias="default")
         import_over_http(self.server.client, inputs / "earlier.npz", alias="earlier")
+        import_over_http(self.server.client, inputs / "shop.npz", alias="shop")
         for _ in range(max(1, inputs.size // BYTES_A_RECORD)):
             self.server.upload("some words")
             import_over_http(self.server.client, inputs / "tiny")

@@ -31,6 +31,8 @@ def test_a_stored_file_is_read_again_and_outlives_its_first_corpus(server, clien
     job = client.train(third, **BRIEF)
     model = client.wait(job).id
     assert {word.word for word in client.words(model=model)} == {"red", "mug"}
+    assert [word.word for word in client.words("MÚ", loose=True, model=model)] == ["mug"]
+    assert job.id not in [each.id for each in client.jobs(unfinished=True)]
     assert run(server, "jobs", "delete", job.id).returncode == 0
     assert job.id not in [each.id for each in client.jobs()] and client.model(model).job == job.id
     with pytest.raises(WordwellError, match="missing"):

@@ -199,3 +199,10 @@ def test_a_catalogue_has_each_key_once_with_its_cells_as_text(content, tmp_path)
     assert catalogue.columns == {"name": ["Blue plate", "Red mug"], "aisle": ["", "Home"]}
     assert previewed(content, format="items").columns == {"item": "id", "title": "name"}
     assert "catalogue" in refusal(encoded, content, format="items").message
+
+
+def test_a_quoted_cell_may_follow_a_space_or_end_in_a_comma_and_one():
+    filler = "".join(f'{order},tea,"a card, "\n{order},mug,red\n' for order in range(40_000))
+    for cell in '"jam"', ' "jam"', '  "jam"':
+        content = f"order_id,sku,note\n{filler}x,{cell},sweet\nx,tea,green\n"
+        assert set(encoded(content.encode()).keys) == {"tea", "mug", "jam"}

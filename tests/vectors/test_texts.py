@@ -100,3 +100,8 @@ def test_a_test_of_texts_asks_for_the_column_that_is_not_plain(model, tmp_path):
     model = wordwell.load(model.folder)
     assert refusal(model.evaluate, path, kind="texts").fields["param"] == "label"
     assert model.evaluate(path, label="first").total == 40
+    score = model.evaluate(path, label="first").score
+    path.write_text("\n".join(["text;first;second", *rows]).replace(";king;3", ";KING;3"))
+    assert model.evaluate(path, label="first").score == score
+    path.write_text("\n".join(["text,", *(row.split(";")[0] + "," for row in rows)]))
+    assert "label" in str(refusal(model.evaluate, path, kind="texts"))

@@ -141,8 +141,8 @@ class Client(Queries, Analysis, Names):
         with self._sending(file, progress) as (_, request):
             return self._submit("import", idempotency_key, params=params, **request)
 
-    def jobs(self) -> Iterator[Job]:
-        return self._connection.pages(Job, "/jobs")
+    def jobs(self, *, unfinished: bool = False) -> Iterator[Job]:
+        return self._connection.pages(Job, "/jobs", unfinished=unfinished)
 
     def job(self, id: str, wait: float = 0) -> Job:
         """The job as soon as it ends, or as it is after `wait` seconds."""
@@ -199,10 +199,10 @@ class Client(Queries, Analysis, Names):
         self._connection.call("POST", path_to("models", ref, "verify"), repeatable=True)
 
     def words(
-        self, prefix: str = "", *, model: str = "default", page_size: int = WORDS_A_PAGE
+        self, prefix: str = "", *, loose: bool = False, model: str = "default", page_size: int = WORDS_A_PAGE
     ) -> Iterator[Word]:
-        """The words with their counts, commonest first."""
-        params = {"prefix": prefix, "limit": min(page_size, WORDS_A_PAGE), "cursor": ""}
+        """The words with their counts, commonest first. A `loose` prefix matches any case and accents."""
+        params = {"prefix": prefix, "loose": loose, "limit": min(page_size, WORDS_A_PAGE), "cursor": ""}
         while params["cursor"] is not None:
             page = self._connection.call("GET", path_to("models", model, "words"), params=params)
             yield from map(Word.model_validate, page["results"])

@@ -65,9 +65,8 @@ class Connection:
             except ValueError:
                 raise self.not_ours(response) from None
 
-    def pages(self, shape: type[OptionsT], path: str) -> Iterator[OptionsT]:
+    def pages(self, shape: type[OptionsT], path: str, **params: Any) -> Iterator[OptionsT]:
         """The results of a list, fetched a page at a time as they are read."""
-        params: dict[str, str] = {}
         while True:
             page = self.call("GET", path, params=params)
             yield from map(shape.model_validate, page["results"])

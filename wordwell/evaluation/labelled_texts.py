@@ -32,7 +32,7 @@ def read_labelled_texts(source: Source, field: str | None, label: str | None, li
             for batch in table.batches(_columns(table, field, label)):
                 texts, labels = (text_column(column).to_pylist() for column in batch.columns)
                 cases |= {
-                    Case((text,), name): None
+                    Case((text,), name.casefold()): None
                     for text, name in zip(texts, labels, strict=True)
                     if text and name
                 }
@@ -52,6 +52,9 @@ def _columns(table: Table, field: str | None, label: str | None) -> list[str]:
         {name: cells for name, cells in table.sample.items() if name != label}, field, table.name, False
     )
     others = [name for name in table.sample if name != text]
+    if not others:
+        message = f"{table.name} has texts but no column of labels. Write one text and its label a row."
+        raise WordwellError("bad_file", message)
     likely = (
         [label] if label else [name for name in others if name.strip().lower() in LABEL_HEADINGS] or others
     )

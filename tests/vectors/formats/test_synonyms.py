@@ -11,7 +11,8 @@ import pytest
 
 import wordwell
 from tests.vectors.examples import LOWER_CASED, contents, saved
-from wordwell.vectors.formats import synonyms
+from wordwell.errors import WordwellError
+from wordwell.vectors.formats import synonym_pairs, synonyms
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 FORMS = [(word, word + "s") for word in ("oven", "onion", "lemon", "tomato", "pepper", "carrot")]
@@ -130,3 +131,17 @@ def test_every_rule_fires_in_lucene_with_the_manuals_settings(real_data, tmp_pat
     unchanged = lucene(tmp_path / "none", found)
     assert fired(f"org.apache.lucene.analysis.standard.{tokenizer}") == 1
     assert not options or fired() < 0.5
+
+
+def test_an_ending_that_follows_one_letter_joins_no_other_stem():
+    verbs = [
+        (stem, stem + "d")
+        for stem in ["use", "bake", "move", "like", "save", "close", "share", "live", "love", "hope"]
+    ]
+    assert synonym_pairs._forms([*verbs, ("car", "card")]) == set(verbs)
+
+
+def test_a_review_file_without_its_column_is_told_which(model, tmp_path):
+    (marked := tmp_path / "marked.csv").write_text("word,synonym,kind\noven,ovens,form\n")
+    with pytest.raises(WordwellError, match="no column `reject`"):
+        rules(model, tmp_path, rejected=marked)

@@ -112,7 +112,7 @@ class _Reader:
 
         layout = self._layout
         mark, quoting = layout.dialect["delimiter"], layout.dialect["quoting"]
-        if mark == NO_MARK or "escapechar" in layout.dialect or ('"' in block and f'{mark} "' in block):
+        if mark == NO_MARK or "escapechar" in layout.dialect or self._pads_a_quote(block):
             return None
         names = list(map(str, range(len(layout.names))))
         wanted = {names[index]: pyarrow.string() for index in indices}
@@ -136,6 +136,19 @@ class _Reader:
         self._line += count
         columns = [table[names[index]].chunk(0)[:count] for index in indices]
         return Batch(columns, np.arange(self._line - count, self._line))
+
+    def _pads_a_quote(self, block: str) -> bool:
+        """Whether a quoted cell starts after spaces. Arrow would take its quotation marks for text."""
+        dialect, stop = self._layout.dialect, 0
+        while (found := block.find(' "', stop)) >= 0:
+            start, stop = block.rfind("\n", 0, found) + 1, block.find("\n", found) + 1 or len(block)
+            ours, arrows = (
+                list(map(str.strip, next(csv.reader([block[start:stop]], **dialect, skipinitialspace=skips))))
+                for skips in (True, False)
+            )
+            if ours != arrows:
+                return True
+        return False
 
     def _malformed(self, fault: str) -> WordwellError:
         return WordwellError(

@@ -25,6 +25,7 @@ WORD = regex.compile(r"[\p{L}\p{M}]{3,}(?:[-_][\p{L}\p{M}]+)*|[\p{Han}\p{Hangul}
 SHORTEST_STEM, LONGEST_ENDING = 3, 4
 # Two endings make forms of one word if this many pairs show them, and this share of the commonest's.
 FEWEST_PAIRS, LEAST_SHARE = 5, 0.045
+BOUND_SHARE = 0.9  # of those pairs, whose stems end in one letter
 SHORTEST_MISSPELT, RARER = 6, 8  # with no teacher to ask, only a much rarer twin is taken for a slip
 TEACHER_COSINE, FUSED_COSINE, SPELLING_COSINE = 0.63, 0.7, 0.72
 # Opposites and siblings are each other's context far more than synonyms are.
@@ -69,16 +70,14 @@ def synonym_pairs(model: Model, rows: np.ndarray, min_score: float | None) -> li
     for pair in neighbour_pairs(model, np.array(list(keys), int), MUTUAL, min_score):
         near[pair.row][pair.other] = pair
     mutual = [pair for pairs in near.values() for pair in pairs.values() if pair.row in near[pair.other]]
-    endings = Counter(_endings(keys[pair.row], keys[pair.other]) for pair in mutual if pair.row < pair.other)
-    del endings[None]
-    least = max(FEWEST_PAIRS, LEAST_SHARE * max(endings.values(), default=0))
+    forms = _forms([(keys[pair.row], keys[pair.other]) for pair in mutual if pair.row < pair.other])
     side_by_side = (
         set(map(tuple, model.arrays["collocates"].tolist())) if "collocates" in model.arrays else set()
     )
 
     def kind_of(row: int, other: int, score: float) -> str | None:
         word, twin = keys[row], keys[other]
-        if endings[_endings(word, twin)] >= least:
+        if (word, twin) in forms or (twin, word) in forms:
             return "form"
         if _plain(word) == _plain(twin) and len(word) >= SHORTEST_MISSPELT - 1:
             return "spelling"
@@ -112,6 +111,21 @@ def _stop_words(model: Model) -> set[str]:
     lists = (stopwordsiso.stopwords(language) for language in sorted(stopwordsiso.langs()))
     best = max(lists, key=lambda words: len(words & first))
     return best if len(best & first) >= 5 else set()
+
+
+def _forms(pairs: list[tuple[str, str]]) -> set[tuple[str, str]]:
+    """The pairs that differ by endings that many others differ by."""
+    by_endings: dict[tuple[str, ...], dict[tuple[str, str], str]] = {}
+    for pair in pairs:
+        if endings := _endings(*pair):
+            by_endings.setdefault(endings, {})[pair] = pair[0][Prefix.similarity(*pair) - 1]
+    least, forms = max(FEWEST_PAIRS, LEAST_SHARE * max(map(len, by_endings.values()), default=0)), set()
+    for last_letters in (each for each in by_endings.values() if len(each) >= least):
+        # An ending may belong after one letter: "use, used" are forms, and "car, card" are not.
+        [(usual, count)] = Counter(last_letters.values()).most_common(1)
+        is_bound = count >= BOUND_SHARE * len(last_letters)
+        forms |= {pair for pair, letter in last_letters.items() if letter == usual or not is_bound}
+    return forms
 
 
 def _endings(word: str, other: str) -> tuple[str, ...] | None:

@@ -16,7 +16,6 @@ from wordwell.schema.exports import ExportOptions
 from wordwell.text.files.containers import Upload
 from wordwell.text.files.source import Source
 from wordwell.text.formats.documents import read_documents
-from wordwell.text.formats.fields import named_field
 from wordwell.text.formats.table import text_column
 from wordwell.text.tokens.pipeline import PHRASE_JOINER
 from wordwell.vectors.formats.synonym_pairs import Pair, neighbour_pairs, synonym_pairs
@@ -76,9 +75,11 @@ def read_rejected(path: Path, limits: Limits) -> list[str]:
     pairs, found = [], False
     with Upload(Source(path, ReadOptions(format="items", name="the review file")), limits) as upload:
         for table in (document.table for document in read_documents(upload) if document.table):
-            fields = [
-                named_field(list(table.sample), name, table.name, "rejected") for name in REVIEW_COLUMNS[:3]
-            ]
+            headings = {field.strip().lower(): field for field in table.sample}
+            if missing := [name for name in REVIEW_COLUMNS[:3] if name not in headings]:
+                message = f"The review file has no column `{missing[0]}`. Keep the export's headings."
+                raise WordwellError("bad_file", message, param="rejected")
+            fields = [headings[name] for name in REVIEW_COLUMNS[:3]]
             found = True
             for batch in table.batches(fields):
                 for *words, mark in zip(
