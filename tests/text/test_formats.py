@@ -249,7 +249,7 @@ def test_items_uploaded_as_text_are_previewed_as_they_will_be_read_with_a_hint()
 
 
 @pytest.mark.parametrize(
-    "content", ["", "\n \n", "\ufeff", "id,text\n", "id,stars,review\n", gzip.compress(b"")]
+    "content", ["", "\n \n", "\ufeff", "id,text\n", "id,stars,review\n", gzip.compress(b"", mtime=0)]
 )
 def test_an_empty_upload_is_refused(content):
     assert refusal(previewed, content).code == "no_vocabulary"

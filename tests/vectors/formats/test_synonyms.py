@@ -134,10 +134,8 @@ def test_every_rule_fires_in_lucene_with_the_manuals_settings(real_data, tmp_pat
 
 
 def test_an_ending_that_follows_one_letter_joins_no_other_stem():
-    verbs = [
-        (stem, stem + "d")
-        for stem in ["use", "bake", "move", "like", "save", "close", "share", "live", "love", "hope"]
-    ]
+    stems = "use", "bake", "move", "like", "save", "close", "share", "live", "love", "hope"
+    verbs = [(stem, stem + "d") for stem in stems]
     assert synonym_pairs._forms([*verbs, ("car", "card")]) == set(verbs)
 
 
