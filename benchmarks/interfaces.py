@@ -45,14 +45,20 @@ class Cost(NamedTuple):
     memory: int
 
 
-def watched(pid: int, seconds_of: Callable[[], float]) -> Cost:
+def resident_bytes(process: psutil.Process) -> int:
+    return process.memory_info().rss
+
+
+def watched(
+    pid: int, seconds_of: Callable[[], float], size_of: Callable[[psutil.Process], int] = resident_bytes
+) -> Cost:
     """Sample the memory of a process and its descendants while `seconds_of` runs."""
     root, done, sizes = psutil.Process(pid), threading.Event(), [0]
 
     def sample() -> None:
         while True:
             with suppress(psutil.NoSuchProcess):
-                sizes.append(sum(each.memory_info().rss for each in [root, *root.children(recursive=True)]))
+                sizes.append(sum(map(size_of, [root, *root.children(recursive=True)])))
             if done.wait(SAMPLE_SECONDS):
                 return
 

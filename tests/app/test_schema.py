@@ -21,6 +21,10 @@ headers = {{ Authorization = "Bearer key" }}
 include-path = "/ready"
 checks.not_a_server_error.enabled = false
 [[operations]]
+# Schemathesis may leave its one invalid parameter out of the URL, and still expect a refusal.
+include-path = "/corpora/{{id}}/reread"
+checks.negative_data_rejection.enabled = false
+[[operations]]
 include-operation-id = ["get_job", "follow_job"]
 parameters = {{ "path.id" = "{job}" }}
 """

@@ -22,7 +22,7 @@ def run(server, *arguments):
 
 
 def test_a_stored_file_is_read_again_and_outlives_its_first_corpus(server, client):
-    table = b"title,body\n" + b"red mug,holds hot tea\n" * 50
+    table = b"title,body\n" + "red müg,holds hot tea\n".encode() * 50
     first = server.upload(table, name="shop.csv", field="title")
     again = client.reread(first, field="body")
     assert (again.name, again.sentences[0]) == ("shop.csv", ["holds", "hot", "tea"])
@@ -30,8 +30,8 @@ def test_a_stored_file_is_read_again_and_outlives_its_first_corpus(server, clien
     third = run(server, "corpora", "reread", again.id, "--field", "title").stdout.strip()
     job = client.train(third, **BRIEF)
     model = client.wait(job).id
-    assert {word.word for word in client.words(model=model)} == {"red", "mug"}
-    assert [word.word for word in client.words("MÚ", loose=True, model=model)] == ["mug"]
+    assert {word.word for word in client.words(model=model)} == {"red", "müg"}
+    assert [word.word for word in client.words("mu", loose=True, model=model)] == ["müg"]
     assert job.id not in [each.id for each in client.jobs(unfinished=True)]
     assert run(server, "jobs", "delete", job.id).returncode == 0
     assert job.id not in [each.id for each in client.jobs()] and client.model(model).job == job.id
