@@ -24,9 +24,11 @@ CORPORA = {  # a count below zero takes the end of the text, on which no setting
     "en-1m": ("en", -1_000_000),
     "en-200k": ("en", -200_000),
     "es-17m": ("es", None),
+    "es-4m": ("es", -4_000_000),
     "zh": ("zh", None),
 }
-EXTRAS = "gensim", "picture", "teacher", "threads", "cooking"
+PICTURED = "es-4m"
+EXTRAS = "gensim", "fasttext", "teacher", "threads", "cooking"
 Contestant = Callable[[int], tuple[float, Any]]
 """Takes a seed, and gives the seconds and the model."""
 
@@ -64,14 +66,16 @@ def rows(bench: Bench, name: str, cases: list[str], repeats: int) -> Iterator[li
     language, tokens = CORPORA[name]
     path, reading = bench.text(language, tokens), {} if language == "en" else {"tokenizer": "whitespace"}
     repeated: dict[str, Contestant] = {"wordwell": partial(ours, path, **reading)}
-    once: dict[str, Contestant] = {"gensim": partial(peer, bench.gensim, path)} if "gensim" in cases else {}
+    once: dict[str, Contestant] = {}
+    if "gensim" in cases:
+        repeated["gensim"] = partial(peer, bench.gensim, path)
     if RELEASE:
         repeated["the release"] = partial(release, bench, path, **reading)
     if "teacher" in cases and name in ("en-17m", "en-1m"):
         once["wordwell, teacher"] = partial(ours, path, teacher=TEACHER)
-    if name == "en-4m" and "picture" in cases:
-        once["fastText"] = partial(peer, bench.fasttext, path)
-        once |= {f"wordwell, epochs={n}": partial(ours, path, epochs=n) for n in (1, 2, 4)}
+    if "fasttext" in cases:
+        repeated["fastText"] = partial(peer, bench.fasttext, path)
+        repeated |= {f"wordwell, epochs={n}": partial(ours, path, epochs=n, **reading) for n in (1, 2, 4)}
     if name == "en-4m" and "threads" in cases:
         repeated |= {f"wordwell, threads={n}": partial(ours, path, threads=n) for n in (1, 8, 16, 32)}
     results: dict[str, list[list[float]]] = {}
@@ -79,7 +83,7 @@ def rows(bench: Bench, name: str, cases: list[str], repeats: int) -> Iterator[li
         for label, run in (repeated | once if seed == 1 else repeated).items():
             seconds, model = run(seed)
             results.setdefault(label, []).append([seconds, *scores(bench, model, language)])
-    if "fastText" in results:
+    if name == PICTURED and {"gensim", "fastText"} <= results.keys():
         draw({label: np.median(runs, axis=0) for label, runs in results.items()})
     for label, runs in results.items():
         means = zip(np.mean(runs, axis=0)[1:], (".1%", ".1%", ".3f", ".3f", ".1%", ".1%"), strict=True)
@@ -94,7 +98,7 @@ def draw(results: dict[str, np.ndarray]) -> None:
     ours_by_time = sorted(
         each.tolist() for label, each in results.items() if label == "wordwell" or "epochs" in label
     )
-    scored = ("Analogies", 1), ("A WordNet synonym among the 10 nearest", 6)
+    scored = ("Analogies", 1), ("SimLex", 3)
     for axes, (title, column) in zip(figure.subplots(1, 2), scored, strict=True):
         axes.plot(
             *np.transpose(ours_by_time)[[0, column]], "o-", label="wordwell: 1, 2 and 4 epochs; no options"
@@ -103,7 +107,7 @@ def draw(results: dict[str, np.ndarray]) -> None:
             axes.plot(*results[label][[0, column]], "s", label=f"{label}: no options")
         axes.set(title=title, xscale="log", xlabel="Whole job, seconds", ylim=0)
         axes.xaxis.set_major_formatter("{x:g}")
-        axes.yaxis.set_major_formatter("{x:.0%}")
+        axes.yaxis.set_major_formatter("{x:.0%}" if column == 1 else "{x:.2f}")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
     figure.savefig(Path(__file__).parents[1] / "docs/quality.png", dpi=110)
 

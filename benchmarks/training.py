@@ -17,14 +17,7 @@ from wordwell.training.build import warm_up
 SLICE = 2_000_000  # tokens, for the cases off the beaten path
 MANY_KEYS = 1_000_000
 AGAINST_RELEASE = "skipgram-negative", "cbow-negative", "cbow-hierarchical"
-QUICKEST = {
-    "epochs": 2,
-    "spelling": False,
-    "dim": 96,
-    "negatives": 4,
-    "subsample": 3e-5,
-    "learning_rate": 0.06,
-}
+QUICKEST = {"epochs": 2, "spelling": False, "dim": 64, "learning_rate": 0.06}
 
 
 @dataclass(frozen=True)
@@ -105,8 +98,8 @@ def multiply_adds_a_second() -> float:
 
 
 @cache
-def peer_runs(bench: Bench, peer: str, path: Path, repeats: int, **options: Any) -> list[Run]:
-    return [getattr(bench, peer)(path, **options) for _ in range(repeats)]
+def peer_run(bench: Bench, peer: str, path: Path, _turn: int, **options: Any) -> Run:
+    return getattr(bench, peer)(path, **options)
 
 
 def rows(bench: Bench, name: str, repeats: int) -> Iterator[list[object]]:
@@ -114,11 +107,15 @@ def rows(bench: Bench, name: str, repeats: int) -> Iterator[list[object]]:
     options, language = EQUAL_OPTIONS | case.options, case.text.get("language", "en")
     path = many_keys(bench, case.text["keys"]) if "keys" in case.text else bench.text(**case.text)
     ours: list[Run] = []
+    peers: list[Run] = []
     released: list[Run] = []
+    racing: list[Run] = []
     for seed in range(1, 4):
         ours.append(bench.wordwell(path, **options, seed=seed))
-        released += [bench.release(path, **options, seed=seed)] if RELEASE and name in AGAINST_RELEASE else []
-    peers = peer_runs(bench, case.peer, path, repeats, **options | {"shared_negatives": None})
+        if RELEASE and name in AGAINST_RELEASE:
+            released.append(bench.release(path, **options, seed=seed))
+            racing.append(bench.release(path, **options, seed=seed, deterministic=False))
+        peers.append(peer_run(bench, case.peer, path, seed % repeats, **options | {"shared_negatives": None}))
     mine, theirs = (median(run.seconds for run in runs) for runs in (ours, peers))
     tokens = ours[0].model.report["tokens"]
     millions = tokens["read"] * options["epochs"] / 1e6
@@ -135,7 +132,11 @@ def rows(bench: Bench, name: str, repeats: int) -> Iterator[list[object]]:
         f"{theirs / mine:.1f}×",
         quality(ours),
         quality(peers),
-        f"{median(run.seconds for run in released) / mine:.2f}×; {quality(released)}" if released else "",
+        *(
+            f"{median(run.seconds for run in runs) / mine:.2f}×; {quality(runs)}"
+            for runs in (released, racing)
+            if runs
+        ),
     ]
     if name == "skipgram-negative":
         quick = [bench.wordwell(path, **QUICKEST, seed=seed) for seed in range(1, 4)]
@@ -147,7 +148,6 @@ def rows(bench: Bench, name: str, repeats: int) -> Iterator[list[object]]:
             f"{theirs / seconds:.0f}×",
             quality(quick),
         ]
-    if name == "skipgram-negative":
         job, peer_job = whole_job(bench, path, options), median(run.job_seconds for run in peers)
         yield [
             "whole job over HTTP",
@@ -182,6 +182,7 @@ def main() -> None:
         "wordwell: analogies / pairs",
         "peer: analogies / pairs",
         "over the release",
+        "with its deterministic=false",
     ]
     print_table(header, (row for name in arguments.cases for row in rows(bench, name, arguments.repeats)))
 
