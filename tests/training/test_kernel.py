@@ -67,7 +67,16 @@ class Rig:
             np.uint64(seed),
             np.uint64(0),
         )
-        rounds = Rounds(*span, np.arange(2), np.zeros(1, np.int64), 1.0, new_barrier(), np.zeros((1, 1, 4)))
+        rounds = Rounds(
+            *span,
+            np.arange(2),
+            np.zeros((1, 8), np.int64),
+            0,
+            np.zeros(1, np.int64),
+            1.0,
+            new_barrier(),
+            np.zeros((1, 1, 4)),
+        )
         train_rounds(self.setup.config, self.tables, self.weights.view(0), self.plan, self.scratch, rounds, 0)
         return rounds.sums[0, 0]
 

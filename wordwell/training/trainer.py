@@ -9,14 +9,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordwell.errors import WordwellError
+from wordwell.machine import usable_cores
 from wordwell.progress import Monitor
 from wordwell.training.checkpoints import Checkpointer, Checkpoints
 from wordwell.training.items.order import scratch_copy, shuffle_sequences
-from wordwell.training.kernel.buffers import PIECE, Rounds, new_plan, new_scratch
+from wordwell.training.kernel.buffers import (
+    ALONE,
+    LOSS,
+    PIECE,
+    PREDICTIONS,
+    TRAINED,
+    Rounds,
+    new_plan,
+    new_scratch,
+)
 from wordwell.training.kernel.loop import held_out_places, train_rounds
 from wordwell.training.recipe.defaults import ResolvedOptions
 from wordwell.training.recipe.setup import Setup
 from wordwell.training.recipe.spelling import SpellingLinks
+from wordwell.training.simd.loops import CACHE_LINE
 from wordwell.training.team import Team
 from wordwell.training.weights import Weights
 
@@ -35,7 +46,8 @@ LAST_RATE = 1e-4  # of the first
 # An epoch's loss over that of rows at zero. A parent starts out sure of things that new text may deny.
 DIVERGED, DIVERGED_FROM_PARENT = 2, 20
 FEWEST_PREDICTIONS = 1000  # to judge a loss by
-LOSS, PREDICTIONS, TRAINED, ALONE, HELD_OUT_LOSS = range(5)
+HELD_OUT_LOSS = ALONE + 1
+HELPED = 3  # threads whose spans a quick one may take over, so that a slow core holds up no round
 
 
 class Diverged(WordwellError):
@@ -85,6 +97,8 @@ class Trainer:
         self._worst_loss = self._loss_at_zero * (DIVERGED_FROM_PARENT if inherits else DIVERGED)
         self._fades = resolved.init_scale > 1 and not inherits
         self._pauses = self._fades or resolved.spelling
+        # With more threads than cores, one that has not begun is not slow.
+        self._helped = 0 if resolved.deterministic or weights.threads > usable_cores() else HELPED
         self._sums = np.zeros((resolved.epochs, 5))
         self._rounds_done = np.zeros((), np.int64)
         self._spelling = (
@@ -154,7 +168,10 @@ class Trainer:
     def _take_rounds(self, team: Team, spans: tuple, cuts: NDArray, due: NDArray) -> NDArray:
         """Returns the sums of each round."""
         sums = np.zeros((len(due), team.threads, HELD_OUT_LOSS))
-        rounds = Rounds._make((*spans, cuts, due, self._weights.gain, team.barrier, sums))
+        untaken = np.repeat(cuts[:, None], CACHE_LINE // cuts.itemsize, axis=1)
+        rounds = Rounds._make(
+            (*spans, cuts, untaken, self._helped, due, self._weights.gain, team.barrier, sums)
+        )
         team.run(
             lambda thread: train_rounds(self._config, self._tables, *self._workspaces[thread], rounds, thread)
         )

@@ -20,7 +20,7 @@ def new_barrier() -> NDArray:
 
 
 @operation(types.int64, _COUNTER)
-def _count_up(builder: Any, counter: Any) -> Any:
+def count_up(builder: Any, counter: Any) -> Any:
     """Returns the count before."""
     return builder.atomic_rmw("add", counter, ir.IntType(64)(1), "acq_rel")
 
@@ -38,9 +38,9 @@ def _give_way(builder: Any) -> None:
 @inline
 def wait(barrier: NDArray, threads: int) -> bool:
     """Until all have come. False if the barrier was broken, because one of them never will."""
-    turn, earlier = divmod(_count_up(at(barrier, ARRIVALS)), threads)
+    turn, earlier = divmod(count_up(at(barrier, ARRIVALS)), threads)
     if earlier == threads - 1:
-        _count_up(at(barrier, PASSED))
+        count_up(at(barrier, PASSED))
     while _read(at(barrier, PASSED)) == turn and not _read(at(barrier, BROKEN)):
         _give_way()
     return not _read(at(barrier, BROKEN))

@@ -10,6 +10,7 @@ from wordwell.training.simd.loops import CACHE_LINE, LANES
 from wordwell.training.simd.rows import MOST_HIDDEN
 
 NEGATIVE, HIERARCHICAL, SOFTMAX, SAMPLED_SOFTMAX = range(4)
+LOSS, PREDICTIONS, TRAINED, ALONE = range(4)  # what a round sums: the last two are tokens
 OBJECTIVES = {
     "negative": NEGATIVE,
     "hierarchical": HIERARCHICAL,
@@ -89,10 +90,12 @@ class Rounds(NamedTuple):
     seed: np.uint64
     held_out: np.uint64  # the share of tokens to pass over, out of 2^64
     cuts: NDArray  # the first span of each thread in each round, and the end
+    untaken: NDArray  # by cut: a cache line that starts with the next span to be taken from it
+    helped: int  # other threads whose spans a thread goes on to, once it has done its own
     rows_due: NDArray  # by round: how many private rows to merge after it
     gain: float  # of a merge
     barrier: NDArray
-    sums: NDArray  # by round and thread: the loss, and how many predictions, tokens trained and tokens alone
+    sums: NDArray  # by round and thread
 
 
 class Plan(NamedTuple):

@@ -7,8 +7,12 @@ from wordwell.compiled.jit import inline, kernel, lean_kernel
 from wordwell.compiled.llvm import at, fetch
 from wordwell.training.kernel import barrier, inputs, planning, tiles
 from wordwell.training.kernel.buffers import (
+    ALONE,
+    LOSS,
     PIECE,
+    PREDICTIONS,
     SOFTMAX,
+    TRAINED,
     KernelConfig,
     Plan,
     Rounds,
@@ -45,54 +49,39 @@ def _tally(config: KernelConfig, tables: Tables, plan: Plan, examples: int, rate
 
 
 @inline
-def _train_spans(
+def _train_span(
     config: KernelConfig,
     tables: Tables,
     view: View,
     plan: Plan,
     scratch: Scratch,
-    starts: NDArray,
-    length: int,
-    seed: np.uint64,
-    held_out: np.uint64,
-    rates: NDArray,
-) -> tuple[float, int, int, int]:
-    """Train on `length` tokens from each of `starts`, each span at its own rate.
-
-    Returns the summed loss and the numbers of predictions, of tokens trained, and of tokens left alone.
-    """
-    loss, predictions, kept, alone = 0.0, 0, 0, 0
-    if config.objective == SOFTMAX:
-        for row, place in enumerate(tables.output_places):
-            plan.links[row] = 2 * place
-        planning.find_outputs(config, tables, view, plan, len(tables.output_places))
-    for offset, place in enumerate(tables.position_places):
-        scratch.position_rows[offset] = planning.address(view, place)
-    for span, start in enumerate(starts):
-        rate = rates[span]
-        for ahead in range(0, min(length, PIECE), CACHE_LINE // 4):
-            fetch(at(tables.tokens, starts[min(span + 1, len(starts) - 1)] + ahead))
-        stop = min(start + length, len(tables.tokens))
-        for piece in range(start, stop, PIECE):
-            centre, end, positions, dropped = planning.gather_words(
-                config, tables, plan, piece, min(piece + PIECE, stop), seed, held_out
+    rounds: Rounds,
+    span: int,
+    sums: NDArray,
+) -> None:
+    """Add to `sums` the loss, and the numbers of predictions, of tokens trained, and of tokens left alone."""
+    start, rate, seed = rounds.starts[span], rounds.rates[span], rounds.seed
+    stop = min(start + rounds.length, len(tables.tokens))
+    for piece in range(start, stop, PIECE):
+        centre, end, positions, alone = planning.gather_words(
+            config, tables, plan, piece, min(piece + PIECE, stop), seed, rounds.held_out
+        )
+        sums[TRAINED] += end - centre
+        sums[ALONE] += alone
+        inputs.find_rows(config, tables, view, plan, scratch, positions)
+        entered, piece_seed = 0, random_bits(~seed, piece)
+        planning.draw_reaches(config, plan, positions, piece_seed)
+        while centre < end:
+            noise_seed = random_bits(~piece_seed, centre)
+            centre, examples = planning.plan_examples(config, plan, centre, end)
+            sums[PREDICTIONS] += _tally(config, tables, plan, examples, rate)
+            planning.plan_steps(config, tables, view, plan, examples, noise_seed)
+            loss, entered = tiles.take_steps(
+                config, tables, view, plan, scratch, examples, positions, entered, rate
             )
-            kept, alone = kept + end - centre, alone + dropped
-            inputs.find_rows(config, tables, view, plan, scratch, positions)
-            entered, piece_seed = 0, random_bits(~seed, piece)
-            planning.draw_reaches(config, plan, positions, piece_seed)
-            while centre < end:
-                noise_seed = random_bits(~piece_seed, centre)
-                centre, examples = planning.plan_examples(config, plan, centre, end)
-                predictions += _tally(config, tables, plan, examples, rate)
-                planning.plan_steps(config, tables, view, plan, examples, noise_seed)
-                more, entered = tiles.take_steps(
-                    config, tables, view, plan, scratch, examples, positions, entered, rate
-                )
-                loss += more
-            for position in range(max(0, entered - len(scratch.ring)), entered if rate > 0 else 0):
-                inputs.release_word(config, tables, view, plan, scratch, position)
-    return loss, predictions, kept, alone
+            sums[LOSS] += loss
+        for position in range(max(0, entered - len(scratch.ring)), entered if rate > 0 else 0):
+            inputs.release_word(config, tables, view, plan, scratch, position)
 
 
 @lean_kernel
@@ -106,13 +95,24 @@ def train_rounds(
     thread: int,
 ) -> None:
     """One thread's part. After each round, the threads wait for each other and merge their private rows."""
+    if config.objective == SOFTMAX:
+        for row, place in enumerate(tables.output_places):
+            plan.links[row] = 2 * place
+        planning.find_outputs(config, tables, view, plan, len(tables.output_places))
+    for offset, place in enumerate(tables.position_places):
+        scratch.position_rows[offset] = planning.address(view, place)
     threads = rounds.sums.shape[1]
     for number, due in enumerate(rounds.rows_due):
-        mine = slice(rounds.cuts[number * threads + thread], rounds.cuts[number * threads + thread + 1])
-        work = rounds.starts[mine], rounds.length, rounds.seed, rounds.held_out, rounds.rates[mine]
-        loss, predictions, kept, alone = _train_spans(config, tables, view, plan, scratch, *work)
-        sums = rounds.sums[number, thread]
-        sums[0], sums[1], sums[2], sums[3] = loss, predictions, kept, alone
+        for turn in range(min(threads, 1 + rounds.helped)):
+            part = number * threads + (thread + turn) % threads
+            untaken, end = at(rounds.untaken[part], 0), rounds.cuts[part + 1]
+            while True:
+                span = barrier.count_up(untaken)
+                if span >= end:
+                    break
+                for ahead in range(0, min(rounds.length, PIECE), CACHE_LINE // 4):
+                    fetch(at(tables.tokens, rounds.starts[min(span + 1, end - 1)] + ahead))
+                _train_span(config, tables, view, plan, scratch, rounds, span, rounds.sums[number, thread])
         if threads > 1:
             if not barrier.wait(rounds.barrier, threads):
                 return
