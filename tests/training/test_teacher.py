@@ -7,6 +7,8 @@ import re
 import socket
 import subprocess
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pytest
@@ -119,21 +121,39 @@ def test_a_folder_that_holds_no_encoder_is_refused(tmp_path):
             (tmp_path / name).write_text("{}")
 
 
-@pytest.mark.parametrize("listens", [True, False], ids=["stalled", "refused"])
-def test_a_hub_that_does_not_answer_gives_a_clear_error(tmp_path, listens):
+def refusal_from(port, cache, silence=1):
     script = (
-        "import wordwell, wordwell.training.teacher.download as download; download.SILENCE_SECONDS = 1\n"
+        "import wordwell, wordwell.training.teacher.download as download\n"
+        f"download.SILENCE_SECONDS = {silence}\n"
         f"try: wordwell.train([['a', 'b']], teacher={TEACHER!r})\n"
         "except wordwell.WordwellError as error: print(error.code, error)"
     )
+    place = {"HF_ENDPOINT": f"http://127.0.0.1:{port}", "HF_HUB_CACHE": str(cache), "NO_PROXY": "*"}
+    return subprocess.check_output([sys.executable, "-c", script], env=os.environ | place, text=True)
+
+
+@pytest.mark.parametrize("listens", [True, False], ids=["stalled", "refused"])
+def test_a_hub_that_does_not_answer_gives_a_clear_error(tmp_path, listens):
     with socket.socket() as hub:
         hub.bind(("127.0.0.1", 0))
         if listens:
             hub.listen()
-        place = {
-            "HF_ENDPOINT": f"http://127.0.0.1:{hub.getsockname()[1]}",
-            "HF_HUB_CACHE": str(tmp_path),
-            "NO_PROXY": "*",
-        }
-        said = subprocess.check_output([sys.executable, "-c", script], env=os.environ | place, text=True)
+        said = refusal_from(hub.getsockname()[1], tmp_path)
     assert said.startswith("teacher_unavailable") and "huggingface.co" in said
+
+
+def test_a_mirrors_plain_404_means_that_a_file_is_missing_and_the_next_is_asked_for(tmp_path):
+    asked = []
+
+    class Mirror(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            asked.append(self.path)
+            self.send_error(404)
+
+    with HTTPServer(("127.0.0.1", 0), Mirror) as hub:
+        threading.Thread(target=hub.serve_forever).start()
+        try:
+            said = refusal_from(hub.server_port, tmp_path, silence=20)
+        finally:
+            hub.shutdown()
+    assert "has no onnx/model.onnx" in said and asked[-1].endswith("onnx/model.onnx")

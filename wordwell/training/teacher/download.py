@@ -4,12 +4,12 @@ import io
 import threading
 import time
 from concurrent.futures import Future, wait
-from contextlib import suppress
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from huggingface_hub.errors import RemoteEntryNotFoundError
+from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError, RemoteEntryNotFoundError
 from tqdm import tqdm
 
 from wordwell.errors import WordwellError
@@ -30,7 +30,7 @@ def teacher_files(name: str, monitor: Monitor) -> dict[str, Path]:
         with monitor.stage("download", unit="bytes"):
             files = _from_the_hub(name, monitor)
     if missing := {NETWORK, TOKENIZER} - files.keys():
-        raise unavailable(name, f"it has no {min(missing)}. Choose a sentence encoder that comes in ONNX")
+        raise unavailable(name, f"it has no {min(missing)}. Name a sentence encoder that comes in ONNX")
     return files
 
 
@@ -81,6 +81,14 @@ def _download(name: str, progress: type[tqdm]) -> dict[str, Path]:
         if isinstance(cached := try_to_load_from_cache(name, file), str):
             files[file] = Path(cached)
         elif not (is_cached and file == POOLING):
-            with suppress(RemoteEntryNotFoundError):
+            try:
                 files[file] = Path(hf_hub_download(name, file, tqdm_class=progress))
+            except RemoteEntryNotFoundError:
+                continue
+            except LocalEntryNotFoundError as error:  # a mirror's 404 lacks the header that the hub's has
+                cause = error.__cause__
+                if not (
+                    isinstance(cause, HfHubHTTPError) and cause.response.status_code == HTTPStatus.NOT_FOUND
+                ):
+                    raise
     return files
