@@ -74,7 +74,7 @@ class Stopped(Exception):
 
 
 class Job:
-    """Keeps a checkpoint as a worker would, and is stopped as soon as it has one from past half way."""
+    """Keeps a checkpoint as a worker would, and is stopped as soon as it has one from 30% of the way or more."""
 
     def __init__(self, folder):
         self.file, self.heard, self.stops = folder / "kept", [], True
@@ -84,7 +84,7 @@ class Job:
     def keep(self, file):
         shutil.move(file, self.file)
         if self.stops and self.heard[-1].done > self.heard[-1].total * 0.3:
-            self.stops = False
+            self.stops, self.stopped_at = False, self.heard[-1].done / self.heard[-1].total
             raise Stopped
 
     def resumed_at(self):
@@ -113,7 +113,8 @@ def test_a_resumed_run_ends_on_the_same_bytes(tmp_path, stopped_job):
 def test_a_run_is_resumed_though_its_epochs_had_another_number_of_rounds(tmp_path, stopped_job, monkeypatch):
     monkeypatch.setattr(trainer, "ROUNDS_FOR_TWO", 800)
     model = train(tmp_path, SENTENCES, workspace=stopped_job.workspace, **RESUMED)
-    assert 0.3 < stopped_job.resumed_at() < 0.4 and all(model.manifest.loss)
+    assert stopped_job.resumed_at() == pytest.approx(stopped_job.stopped_at, abs=0.01)
+    assert all(model.manifest.loss)
 
 
 def test_a_run_of_format_1_is_resumed_with_the_options_that_it_had(tmp_path):
