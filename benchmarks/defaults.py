@@ -76,6 +76,8 @@ def rows(bench: Bench, name: str, cases: list[str], repeats: int) -> Iterator[li
     if "fasttext" in cases:
         repeated["fastText"] = partial(peer, bench.fasttext, path)
         repeated |= {f"wordwell, epochs={n}": partial(ours, path, epochs=n, **reading) for n in (1, 2, 4)}
+    if name == PICTURED:
+        repeated["wordwell, subwords"] = partial(ours, path, subwords=True, **reading)
     if name == "en-4m" and "threads" in cases:
         repeated |= {f"wordwell, threads={n}": partial(ours, path, threads=n) for n in (1, 8, 16, 32)}
     results: dict[str, list[list[float]]] = {}
@@ -95,20 +97,20 @@ def draw(results: dict[str, np.ndarray]) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure((9, 3.6), layout="constrained")
-    ours_by_time = sorted(
-        each.tolist() for label, each in results.items() if label == "wordwell" or "epochs" in label
-    )
+    ours_by_epochs = [*(each for label, each in results.items() if "epochs" in label), results["wordwell"]]
     scored = ("Analogies", 1), ("SimLex", 3)
     for axes, (title, column) in zip(figure.subplots(1, 2), scored, strict=True):
         axes.plot(
-            *np.transpose(ours_by_time)[[0, column]], "o-", label="wordwell: 1, 2 and 4 epochs; no options"
+            *np.transpose(ours_by_epochs)[[0, column]], "o-", label="wordwell: 1, 2, 4 epochs, no options"
         )
+        axes.plot(*results["wordwell, subwords"][[0, column]], "o", label="wordwell: subwords")
         for label in "gensim", "fastText":
-            axes.plot(*results[label][[0, column]], "s", label=f"{label}: no options")
+            axes.plot(*results[label][[0, column]], "s", label=label)
         axes.set(title=title, xscale="log", xlabel="Whole job, seconds", ylim=0)
-        axes.xaxis.set_major_formatter("{x:g}")
+        axes.set_xticks([1, 3, 10, 30, 100], ["1", "3", "10", "30", "100"])
+        axes.minorticks_off()
         axes.yaxis.set_major_formatter("{x:.0%}" if column == 1 else "{x:.2f}")
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False)
     figure.savefig(Path(__file__).parents[1] / "docs/quality.png", dpi=110)
 
 

@@ -1,10 +1,11 @@
-"""Exact top 10 on one thread, beside gensim and FAISS flat: one query, a batch, and opening a model.
+"""Exact top 10 on one thread, beside gensim, FAISS flat and 0.1.0: one query, a batch, and opening a model.
 
 python -m benchmarks.search [73000x100 glove.txt ...]
 """
 
 import argparse
 import statistics
+import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -16,12 +17,27 @@ from gensim.models import KeyedVectors
 from threadpoolctl import threadpool_limits
 
 from benchmarks.method import alternate, print_table, timed
+from benchmarks.trainers import RELEASE
 from benchmarks.vector_sets import add_sets_argument, in_gensim, load_set, shuffled_words
 from wordwell.vectors.model import Model
 from wordwell.vectors.search.index import warm_up
 
 K = 10
 ROUNDING = 2e-6  # float32's, in a peer's cosine
+PEERS = "gensim", "faiss", "release"
+RELEASED_SEARCH = """
+import pathlib, statistics, sys, timeit, numpy
+from wordwell.text.pipeline import Pipeline
+from wordwell.vectors.model import Model, ModelContents, write_model
+folder, (k, first, *words) = pathlib.Path("released"), sys.argv[1:]
+if not folder.exists():
+    keys = pathlib.Path("keys").read_text().split("\\n")
+    pipeline = Pipeline(tokenizer="whitespace", lowercase=False)
+    write_model(folder, ModelContents(keys, numpy.load("model/vectors.npy"), pipeline))
+model = Model(folder)
+model.similar(first, int(k))
+print(statistics.median(timeit.timeit(lambda: model.similar(word, int(k)), number=1) for word in words))
+"""
 
 
 def compare(name: str, folder: Path, options: argparse.Namespace) -> Iterator[list[str]]:
@@ -61,7 +77,7 @@ def compare(name: str, folder: Path, options: argparse.Namespace) -> Iterator[li
             f"{seconds[name] * 1000:,.3f} ({seconds[name] / seconds['wordwell']:.1f}×)"
             if name in seconds
             else ""
-            for name in ("gensim", "faiss")
+            for name in PEERS
         ]
         return [label, task, f"{seconds['wordwell'] * 1000:,.3f}", *peers, same]
 
@@ -76,6 +92,12 @@ def compare(name: str, folder: Path, options: argparse.Namespace) -> Iterator[li
         "gensim": each(lambda word: peer.most_similar(word, topn=K)),
         "faiss": each(lambda word: ask_faiss([word])),
     }
+    if RELEASE:
+        (folder / "keys").write_text("\n".join(model))
+        command = [RELEASE, "-c", RELEASED_SEARCH, str(K)]
+        single["release"] = lambda: float(
+            subprocess.check_output(command + fresh(options.queries + 1), cwd=folder)
+        )
     yield row("one query", single, options.repeats, as_gensim)
 
     batches = {
@@ -117,7 +139,8 @@ def main() -> None:
     with threadpool_limits(1):
         faiss.omp_set_num_threads(1)
         print_table(
-            ["vectors", "task", "wordwell, ms", "gensim, ms", "FAISS flat, ms", "same scores"], rows()
+            ["vectors", "task", "wordwell, ms", "gensim, ms", "FAISS flat, ms", "0.1.0, ms", "same scores"],
+            rows(),
         )
 
 

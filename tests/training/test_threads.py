@@ -74,7 +74,7 @@ class Stopped(Exception):
 
 
 class Job:
-    """Keeps a checkpoint as a worker would, and is stopped as soon as it has one from 30% of the way or more."""
+    """Keeps a checkpoint as a worker would, and is stopped as soon as it has one from past 30%."""
 
     def __init__(self, folder):
         self.file, self.heard, self.stops = folder / "kept", [], True
