@@ -30,6 +30,7 @@ from wordwell.vectors.formats.exporting import export
 from wordwell.vectors.model import Model
 
 CLIENTS = 16
+FEWEST_FOR_P99 = 1000  # requests
 MIB = 1 << 20
 Figures = dict[str, float]
 
@@ -51,6 +52,10 @@ class Load:
             raise SystemExit(f"Requests failed, or outnumbered the words (lower --seconds): {figures}")
         self._asked += figures["requests"] + clients
         return figures | {"rate": figures["requests"] / figures["seconds"]}
+
+
+def shown_p99(milliseconds: float, requests: float) -> str:
+    return f"{milliseconds:.2f}" if requests >= FEWEST_FOR_P99 else "too few requests"
 
 
 def serve(folder: Path, processes: int) -> Server:
@@ -88,14 +93,14 @@ def beside_gensim(
     same = sum(np.allclose(scores(ours, word), scores(theirs, word), 0, 2e-6) for word in sample)
     loads = [Load(url, words, folder, options.seconds) for url in (ours, theirs)]
     rounds = [[load.run(CLIENTS) for load in loads] for _ in range(options.repeats)]
-    rates, tails = (
+    rates, tails, counts = (
         [statistics.median(figures[name] for figures in runs) for runs in zip(*rounds, strict=True)]
-        for name in ("rate", "p99")
+        for name in ("rate", "p99", "requests")
     )
     return [
         *(f"{rate:,.0f}" for rate in rates),
         f"{rates[0] / rates[1]:.1f}×",
-        *(f"{tail:.1f}" for tail in tails),
+        *map(shown_p99, tails, counts),
         f"{same} of {len(sample)}",
     ]
 
@@ -157,7 +162,8 @@ def beside_other_work(server: Server, load: Load, words: list[str]) -> Iterator[
     for name, other in others.items():
         with other:
             figures = load.run(1)
-        yield [name, *(f"{figures[figure]:.2f}" for figure in ("p50", "p99", "worst"))]
+        p99 = shown_p99(figures["p99"], figures["requests"])
+        yield [name, f"{figures['p50']:.2f}", p99, f"{figures['worst']:.2f}"]
 
 
 def memory(server: Server, processes: int) -> list[str]:
