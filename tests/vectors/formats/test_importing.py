@@ -321,3 +321,10 @@ def test_progress_reaches_the_size_of_the_file_and_no_scratch_is_left(imported, 
     last = [progress for progress in heard if progress.stage == "read"][-1]
     assert last.done == last.total == len(SAME_VECTORS["gz"])
     assert sorted(path.name for path in tmp_path.iterdir()) == ["upload0", "upload0.model"]
+
+
+def test_a_full_disk_is_reported_as_one_however_few_the_vectors(tmp_path):
+    (tmp_path / "small.vec").write_text("2 2\none 1 0\ntwo 0 1\n")
+    (tmp_path / "vectors").symlink_to("/dev/full")
+    with pytest.raises(OSError, match="No space left"):
+        importing._read(tmp_path / "small.vec", tmp_path, None, None, Monitor(), Limits())

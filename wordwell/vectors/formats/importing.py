@@ -193,7 +193,8 @@ def _gather(batches: Iterable[Batch], layout: Layout, scratch: Path, limits: Lim
     key_bytes = 0
     with (scratch / "vectors").open("wb") as file:
         for batch in batches:
-            batch.vectors.astype(np.float32, copy=False).tofile(file)
+            # Not `tofile`, which says nothing when a small write meets a full disk.
+            file.write(np.ascontiguousarray(batch.vectors, np.float32).data)
             raw += batch.keys
             key_bytes += sum(map(len, batch.keys))
             check_memory(len(raw), key_bytes, limits)
