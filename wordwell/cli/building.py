@@ -236,8 +236,9 @@ def _sample_rows(words: int) -> int:
 
 
 def _sample(words: list[str]) -> str | None:
-    """The last that can be pasted into a shell as it is shown."""
-    return next((word for word in reversed(words) if word.isprintable() and not word.startswith("-")), None)
+    """The last that can be pasted into a shell as it is shown, and is no number if there is a choice."""
+    fit = (word for word in reversed(words) if word.isprintable() and not word.startswith("-"))
+    return min(fit, key=str.isdigit, default=None)
 
 
 def _suggest(*command: str) -> None:
